@@ -1,0 +1,48 @@
+"""One patient's result, with all that a screen, a handout or a letter says about it."""
+
+from dataclasses import dataclass
+
+from eroc.reports.wording import listed
+from eroc.study.definition import Predictor, Study
+
+Answer = str | float | None  # a level, a number, or None for Unknown
+
+
+@dataclass(frozen=True)
+class Field:
+    predictor: Predictor
+    answer: Answer
+    contribution: float  # its Shapley value, in probability
+
+    @property
+    def shown(self) -> str:
+        return self.predictor.show(self.answer)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """Risks are unrounded probabilities; `wording` rounds them."""
+
+    study: Study
+    fields: list[Field]
+    risk: float
+    low: float
+    high: float
+    average: float
+    stage: str  # empty if the study has no staging
+    warnings: list[str]
+    model: str
+    notice: str  # goes beside the risk wherever that is shown
+    limits: list[str]
+
+    @property
+    def answers(self) -> dict[str, Answer]:
+        return {field.predictor.name: field.answer for field in self.fields}
+
+    @property
+    def cautions(self) -> list[str]:
+        """What to read with the number: which fields were unknown, then any warnings."""
+        unknown = [field.predictor.label for field in self.fields if field.answer is None]
+        if not unknown:
+            return self.warnings
+        return [f"Unknown: {listed(unknown)}. The risk is averaged over the likely answers.", *self.warnings]

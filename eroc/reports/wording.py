@@ -1,0 +1,54 @@
+"""The one place where a risk is rounded and put into words."""
+
+import math
+from collections.abc import Sequence
+
+
+def whole_percent(risk: float) -> int:
+    """The nearest whole percentage; halves go up."""
+    if not 0 <= risk <= 1:
+        raise ValueError(f"A risk lies between 0 and 1, not {risk}.")
+    # The inner rounding keeps 0.285, stored as 0.28499..., a half.
+    return math.floor(round(100 * risk, 9) + 0.5)
+
+
+def percent(risk: float) -> str:
+    """Never 0% or 100%, which would promise certainty."""
+    whole = whole_percent(risk)
+    return {0: "<1%", 100: ">99%"}.get(whole, f"{whole}%")
+
+
+def interval(low: float, high: float) -> str:
+    limits = dict.fromkeys([percent(low), percent(high)])
+    return f"95% interval {' to '.join(limits)}"
+
+
+def whole_points(average: float, risk: float, contributions: Sequence[float]) -> list[int]:
+    """Contributions as whole percentage points that lead exactly from the rounded average to the rounded risk.
+
+    By largest remainders, so each is its own value rounded up or down, and none changes sign.
+    """
+    if not math.isclose(average + sum(contributions), risk, abs_tol=1e-6):
+        raise ValueError("The contributions do not lead from the average to the risk.")
+    exact = [100 * contribution for contribution in contributions]
+    whole = [math.floor(value) for value in exact]
+    spare = whole_percent(risk) - whole_percent(average) - sum(whole)
+    by_remainder = sorted(range(len(exact)), key=lambda index: whole[index] - exact[index])
+    for index in by_remainder[: max(spare, 0)]:
+        whole[index] += 1
+    return whole
+
+
+def signed(points: int) -> str:
+    return f"{points:+d}".replace("-", "−") if points else "0"
+
+
+def change(points: int) -> str:
+    if not points:
+        return "changes it by less than a point"
+    return f"{'adds' if points > 0 else 'takes off'} {abs(points)} point{'' if abs(points) == 1 else 's'}"
+
+
+def listed(items: Sequence[str]) -> str:
+    """Such as "A, B and C"."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))

@@ -1,0 +1,26 @@
+"""The pages, and the ways from one to another."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from eroc.locations import APP_ROOT
+from eroc.reports.assessment import Answer
+from eroc.study.definition import Study
+from eroc.web.form import fill_form
+
+_PAGES = APP_ROOT / "pages"
+_CALCULATOR = _PAGES / "calculator.py"
+
+
+def pages(study: Study) -> list[st.Page]:
+    listed = [st.Page(_CALCULATOR, title="Calculator", default=True)]
+    if study.examples:
+        listed.append(st.Page(_PAGES / "examples.py", title="Worked examples"))
+    return listed
+
+
+def open_in_calculator(study: Study, answers: Mapping[str, Answer]) -> None:
+    """Leave this page for the calculator, filled in with checked answers such as `Assessment.answers`."""
+    fill_form(study, answers)
+    st.switch_page(_CALCULATOR)

@@ -1,0 +1,15 @@
+"""The script that Streamlit runs on every click: the frame around the chosen page."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from eroc.web.navigation import pages
+from eroc.web.serving import current_model
+
+_HERE = Path(__file__).parent
+
+# A local icon, since a named one would be fetched from a font host.
+st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
+st.html(_HERE / "style.css")
+st.navigation(pages(current_model().study), position="top").run()

@@ -1,0 +1,47 @@
+"""One patient's answers, checked, scored and explained."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from eroc.reports.assessment import Answer, Assessment, Field
+from eroc.risk.model import Model
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    """Why there is no risk yet."""
+
+    to_answer: list[str]  # labels
+    to_correct: list[str]  # labels
+    problems: dict[str, list[str]]  # sentences, by predictor name
+
+
+def assess(model: Model, answers: Mapping[str, Answer]) -> Assessment | Unfinished:
+    """None is Unknown. A predictor left out of `answers` is unanswered, and withholds the risk."""
+    study = model.study
+    patients = model.check(pd.DataFrame([[answers.get(name) for name in study.names]], None, study.names, object))
+    problems: dict[str, list[str]] = {}
+    for problem in patients.problems.get(0, []):
+        if problem.field in answers:
+            problems.setdefault(problem.field, []).append(problem.sentence(study[problem.field].label))
+    to_answer = [predictor.label for predictor in study.predictors if predictor.name not in answers]
+    if to_answer or patients.problems:
+        return Unfinished(to_answer, [study[name].label for name in problems], problems)
+
+    risk, low, high = model.risks(patients.values)[0].tolist()
+    contributions = model.contributions(patients.values)[0].tolist()
+    return Assessment(
+        study=study,
+        fields=list(map(Field, study.predictors, model.answers(patients)[0], contributions)),
+        risk=risk,
+        low=low,
+        high=high,
+        average=model.base_risk,
+        stage=patients.stages(study)[0],
+        warnings=patients.warnings.get(0, []),
+        model=model.label,
+        notice=model.provenance.notice,
+        limits=model.provenance.limits,
+    )
