@@ -8,16 +8,16 @@ import plotly.graph_objects as go
 from eroc.reports.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_COLOUR, RAISES_COLOUR, Step
 
 _ROW_PIXELS = 22
-_ROOM_FOR_TEXT = 0.22  # of the bars' span
+_TEXT_PIXELS = 38
+_TEXT_SHARE = 0.16  # of the bars' span
 
 
 def waterfall_figure(steps: Sequence[Step]) -> go.Figure:
     rows = list(range(len(steps)))
     ends = [step.end for step in steps]
     low, high = min(0, *ends), max(1, *ends)
-    room = _ROOM_FOR_TEXT * (high - low)
     # A falling bar has its text on the left, which needs room only near zero.
-    left = min([low, *(step.end - room / 2 for step in steps if step.points < 0)])
+    left = min([low, *(step.end - _TEXT_SHARE * (high - low) for step in steps if step.points < 0)])
     bars = {
         "type": "waterfall",
         "orientation": "h",
@@ -46,12 +46,12 @@ def waterfall_figure(steps: Sequence[Step]) -> go.Figure:
     layout = {
         "template": {},  # a stock template takes longer to build than the figure
         "height": _ROW_PIXELS * len(steps),
-        "margin": {"l": 0, "r": 0, "t": 0, "b": 0},
-        "font": {"size": 13},
+        "margin": {"l": 0, "r": _TEXT_PIXELS, "t": 0, "b": 0},
+        "font": {"size": 14},
         "showlegend": False,
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "xaxis": {"visible": False, "range": [left, high + room]},
+        "xaxis": {"visible": False, "range": [left, high]},
         "yaxis": {
             "range": [len(steps) - 0.5, -0.5],
             "tickvals": rows,
