@@ -4,23 +4,15 @@ import argparse
 import os
 import socket
 import sys
-from pathlib import Path
 
 import eroc
+from eroc.cli.shared import MODEL_VARIABLE, add_model_argument
 from eroc.errors import ErocError
 from eroc.locations import APP_ROOT
 
-MODEL_VARIABLE = "EROC_MODEL"
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--model",
-        type=Path,
-        default=os.environ.get(MODEL_VARIABLE) or None,
-        metavar="DIR",
-        help=f"model folder (default: {MODEL_VARIABLE} if set, else the shipped model)",
-    )
+    add_model_argument(parser)
     parser.add_argument(
         "--port", type=int, default=8501, metavar="N", help="port to listen on; 0 picks a free one (default: 8501)"
     )

@@ -1,0 +1,40 @@
+"""Score a list of patients."""
+
+import argparse
+import sys
+from pathlib import Path
+
+import eroc
+from eroc.cli.shared import add_file_arguments, add_model_argument, mapping_of, progress_bar, say, say_refusals
+from eroc.errors import ErocError
+from eroc.files import write_whole
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_file_arguments(parser)
+    add_model_argument(parser)
+    parser.add_argument("--out", type=Path, metavar="FILE", help="where to write (default: CSV on standard output)")
+    parser.add_argument("--explain", action="store_true", help="add each field's Shapley value")
+
+
+def run(args: argparse.Namespace) -> int:
+    from eroc.reading.tables import read_bytes, read_table
+    from eroc.reports.spreadsheets import to_csv
+    from eroc.workflows.predict import score_list
+
+    content = read_bytes(args.file)
+    if args.out and args.out.exists() and args.out.samefile(args.file):
+        raise ErocError("--out is the input file. Choose another name, so that the original is kept.")
+    model = eroc.load(args.model)
+    mapping = mapping_of(args, model.study)
+    scored = score_list(model, read_table(content, model.study, mapping), mapping, args.explain, progress_bar)
+    output = to_csv(scored.joined()).encode()
+    if args.out:
+        write_whole(args.out, output)
+    else:
+        sys.stdout.buffer.write(output)
+        sys.stdout.buffer.flush()
+    refusals, total = scored.refusals(), len(scored.results)
+    say_refusals(refusals)
+    say(f"Scored {total - len(refusals):,} of {total:,} patients with {model.signature}")
+    return 0 if not refusals else 1 if len(refusals) < total else 2

@@ -1,0 +1,60 @@
+"""Arguments and messages that several commands share."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from eroc.reading.mapping import Mapping
+    from eroc.study.definition import Study
+
+MODEL_VARIABLE = "EROC_MODEL"
+_MOST_REFUSALS_SHOWN = 20
+
+
+def add_model_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--model",
+        type=Path,
+        default=os.environ.get(MODEL_VARIABLE) or None,
+        metavar="DIR",
+        help=f"model folder (default: {MODEL_VARIABLE} if set, else the reference model)",
+    )
+
+
+def add_file_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV or Excel, a row per patient")
+    parser.add_argument("--mapping", type=Path, metavar="FILE", help="a mapping of the file's columns and values")
+    parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read, if several could be meant")
+
+
+def mapping_of(args: argparse.Namespace, study: Study) -> Mapping:
+    from eroc.reading.mapping import NO_MAPPING, parse_mapping
+    from eroc.reading.tables import read_bytes
+
+    mapping = parse_mapping(read_bytes(args.mapping), study) if args.mapping else NO_MAPPING
+    return replace(mapping, sheet=args.sheet or mapping.sheet)
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+def say_refusals(refusals: list[str]) -> None:
+    for refusal in refusals[:_MOST_REFUSALS_SHOWN]:
+        say(refusal)
+    if len(refusals) > _MOST_REFUSALS_SHOWN:
+        say(f"... and {len(refusals) - _MOST_REFUSALS_SHOWN:,} more rows.")
+
+
+def progress_bar(steps: Iterable[Any], stage: str, total: int) -> Iterable[Any]:
+    from tqdm import tqdm
+
+    bar: Iterable[Any] = tqdm(steps, stage, total, file=sys.stderr, mininterval=0.1 if sys.stderr.isatty() else 10)
+    return bar

@@ -1,0 +1,1 @@
+"""Learners, tuning, blending and resampling."""

@@ -1,0 +1,111 @@
+"""Monotone XGBoost, with the number of rounds chosen by early stopping."""
+
+import json
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+import xgboost
+
+from eroc.arrays import Array, logit
+from eroc.fitting.flatten import Nodes, check_against_library, flatten
+from eroc.fitting.halving import best_by_halving, draw_candidates
+from eroc.fitting.sample import Sample
+from eroc.metrics.scores import log_loss
+from eroc.risk.trees import Trees
+
+# The paper's space, and also stumps and larger leaves, which small cohorts often prefer.
+SPACE: dict[str, list[Any]] = {
+    "eta": [0.025, 0.05, 0.1, 0.3],
+    "max_depth": [1, 2, 3, 4, 5, 6],
+    "gamma": [0, 0.05, 0.1, 0.5, 0.7, 0.9, 1.0],
+    "colsample_bytree": [0.4, 0.6, 0.8, 1.0],
+    "min_child_weight": [1, 2, 3, 10],
+    "subsample": [0.5, 0.75, 1.0],
+}
+MOST_ROUNDS = 10_000
+_ROUNDS_PER_LOOK, _PATIENCE, _LEAST_GAIN = 10, 4, 1e-5
+
+
+@dataclass(frozen=True)
+class BoosterSettings:
+    eta: float
+    max_depth: int
+    gamma: float
+    colsample_bytree: float
+    min_child_weight: float
+    subsample: float
+    rounds: int = 0
+
+
+class Boosting:
+    """A booster part-way through training."""
+
+    def __init__(self, matrix: xgboost.DMatrix, parameters: dict[str, Any]) -> None:
+        self.matrix, self.rounds = matrix, 0
+        self.booster = xgboost.Booster({**parameters, "nthread": 1}, [matrix])
+
+    def grow(self, rounds: int) -> "Boosting":
+        for step in range(self.rounds, self.rounds + rounds):
+            self.booster.update(self.matrix, step)
+        self.rounds += rounds
+        return self
+
+    def margin(self, matrix: xgboost.DMatrix) -> Array:
+        return self.booster.predict(matrix, output_margin=True).astype(float)
+
+    def flattened(self, sample: Sample, offset: float) -> Trees:
+        trees = []
+        for tree in json.loads(self.booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]:
+            # A leaf keeps its value where a split keeps its condition; a value below the condition goes left.
+            condition = np.array(tree["split_conditions"])
+            links = (np.array(tree[key]) for key in ("left_children", "right_children", "split_indices"))
+            trees.append(Nodes(*links, np.ceil(condition) - 1, condition))  # type: ignore[call-arg]
+        flat = flatten(trees, sample, offset)
+        check_against_library(flat, sample, self.margin(self.matrix), "booster")
+        return flat
+
+
+def matrix_of(sample: Sample) -> xgboost.DMatrix:
+    return xgboost.DMatrix(sample.binned, sample.outcome, weight=sample.weight, nthread=1)
+
+
+def tree_parameters(settings: BoosterSettings, signs: Array, seed: int) -> dict[str, Any]:
+    parameters = {key: value for key, value in asdict(settings).items() if key != "rounds"}
+    return {**parameters, "monotone_constraints": tuple(signs.tolist()), "seed": seed, "seed_per_iteration": True}
+
+
+def start_boosting(sample: Sample, settings: BoosterSettings, seed: int) -> Boosting:
+    objective = {"objective": "binary:logistic", "base_score": _starting_risk(sample)}
+    return Boosting(matrix_of(sample), objective | tree_parameters(settings, sample.encoding.signs, seed))
+
+
+def _starting_risk(sample: Sample) -> float:
+    return min(max(sample.rate, 1e-3), 1 - 1e-3)
+
+
+def fit_booster(sample: Sample, settings: BoosterSettings, seed: int) -> Trees:
+    offset = float(logit(np.array(_starting_risk(sample))))
+    return start_boosting(sample, settings, seed).grow(settings.rounds).flattened(sample, offset)
+
+
+def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
+    splits = [(sample.take(fold != number), sample.take(fold == number)) for number in np.unique(fold)]
+    best_rounds = {}
+
+    def held_out_loss(settings: BoosterSettings, folds: int) -> float:
+        runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in splits[:folds]]
+        least, best_rounds[settings] = np.inf, 0
+        for rounds in range(_ROUNDS_PER_LOOK, MOST_ROUNDS + 1, _ROUNDS_PER_LOOK):
+            losses = [
+                log_loss(held.outcome, run.grow(_ROUNDS_PER_LOOK).margin(m), held.weight) for run, held, m in runs
+            ]
+            if np.mean(losses) < least - _LEAST_GAIN:
+                least, best_rounds[settings] = float(np.mean(losses)), rounds
+            elif rounds - best_rounds[settings] >= _PATIENCE * _ROUNDS_PER_LOOK:
+                break
+        return least
+
+    candidates = [BoosterSettings(**keys) for keys in draw_candidates(SPACE, 24, np.random.default_rng(seed))]
+    best = best_by_halving(candidates, held_out_loss, budgets=(2, len(splits)))
+    return replace(best, rounds=best_rounds[best])

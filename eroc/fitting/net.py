@@ -1,0 +1,128 @@
+"""Elastic-net logistic regression with limits on the coefficients, which keep it monotone.
+
+Coordinate descent along a warm path, with the objective and scaling of glmnet (Friedman, Hastie and Tibshirani 2010).
+scikit-learn's solvers take no limits.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from eroc.arrays import Array, kernel
+from eroc.fitting.sample import Sample
+from eroc.metrics.scores import log_loss
+
+MIXES = np.linspace(0, 1, 11)
+STRENGTHS = np.geomspace(1, 1e-4, 33)  # wider than the paper's 0.001 to 0.1, to suit small and large cohorts
+_ROUGH, _FINE = 1e-7, 1e-13
+
+
+@dataclass(frozen=True)
+class NetSettings:
+    mix: float  # glmnet's alpha
+    strength: float  # glmnet's lambda
+
+
+def net_path(
+    design: Array, outcome: Array, weight: Array, signs: Array, mix: float, strengths: Array, tolerance: float = _FINE
+) -> Array:
+    """A row per strength: the intercept, then the coefficients on the original scale."""
+    share = weight / weight.sum()
+    centre = share @ design
+    scale = np.sqrt(share @ (design - centre) ** 2)
+    scale[scale <= 1e-12 * np.abs(centre)] = np.inf  # a constant column gets no coefficient
+    columns = np.ascontiguousarray(((design - centre) / scale).T)
+    path = _descend(columns, outcome.astype(float), share, signs.astype(float), float(mix), strengths, tolerance)
+    path[:, 1:] /= scale
+    path[:, 0] -= path[:, 1:] @ centre
+    return path
+
+
+def fit_net(sample: Sample, settings: NetSettings) -> Array:
+    strengths = np.array([settings.strength])
+    net: Array = net_path(sample.design, sample.outcome, sample.weight, sample.encoding.signs, settings.mix, strengths)
+    return net.reshape(-1)
+
+
+def linear_predictor(net: Array, design: Array) -> Array:
+    log_odds: Array = net[0] + design @ net[1:]
+    return log_odds
+
+
+def tune_net(design: Array, outcome: Array, weight: Array, signs: Array, fold: Array) -> NetSettings:
+    losses = np.zeros((len(MIXES), len(STRENGTHS)))
+    for held in (fold == number for number in np.unique(fold)):
+        training = design[~held], outcome[~held], weight[~held]
+        for row, mix in enumerate(MIXES):
+            path = net_path(*training, signs, mix, STRENGTHS, _ROUGH)
+            losses[row] += [log_loss(outcome[held], linear_predictor(net, design[held]), weight[held]) for net in path]
+    row, column = divmod(int(losses.argmin()), len(STRENGTHS))
+    return NetSettings(round(float(MIXES[row]), 1), float(STRENGTHS[column]))
+
+
+@kernel
+def _descend(
+    columns: Array, outcome: Array, share: Array, signs: Array, mix: float, strengths: Array, tolerance: float
+) -> Array:
+    path = np.zeros((len(strengths), len(columns) + 1))
+    coefficients = np.zeros(len(columns))
+    rate = min(max((share * outcome).sum(), 1e-6), 1 - 1e-6)
+    intercept = np.log(rate / (1 - rate))
+    log_odds = np.full(len(outcome), intercept)
+    for step, strength in enumerate(strengths):
+        for _ in range(50):
+            risk = 1 / (1 + np.exp(-log_odds))
+            curvature = share * np.maximum(risk * (1 - risk), 1e-5)
+            gradient = share * (outcome - risk)
+            remaining = gradient.copy()
+            shift, sweeps = _sweeps(columns, curvature, remaining, coefficients, signs, mix, strength, tolerance)
+            intercept += shift
+            log_odds += (gradient - remaining) / np.maximum(curvature, 1e-300)
+            if sweeps == 1:
+                break
+        path[step, 0] = intercept
+        for column in range(len(columns)):
+            path[step, column + 1] = coefficients[column]
+    return path
+
+
+@kernel
+def _sweeps(
+    columns: Array,
+    curvature: Array,
+    gradient: Array,
+    coefficients: Array,
+    signs: Array,
+    mix: float,
+    strength: float,
+    tolerance: float,
+) -> tuple[float, int]:
+    """Minimise the penalised quadratic approximation. Between full sweeps, only non-zero coefficients are visited."""
+    patients, total, shift, full = len(gradient), curvature.sum(), 0.0, True
+    for sweep in range(1, 10_000):
+        move = gradient.sum() / total
+        shift += move
+        for patient in range(patients):
+            gradient[patient] -= move * curvature[patient]
+        largest = total * move * move
+        for column in range(len(columns)):
+            if not full and coefficients[column] == 0:
+                continue
+            x, slope, bend = columns[column], 0.0, 0.0
+            for patient in range(patients):
+                slope += x[patient] * gradient[patient]
+                bend += x[patient] * x[patient] * curvature[patient]
+            pull = slope + bend * coefficients[column]
+            updated = 0.0
+            if abs(pull) > strength * mix and pull * signs[column] >= 0:
+                updated = (pull - np.sign(pull) * strength * mix) / (bend + strength * (1 - mix))
+            move = updated - coefficients[column]
+            if move != 0:
+                coefficients[column] = updated
+                largest = max(largest, bend * move * move)
+                for patient in range(patients):
+                    gradient[patient] -= move * x[patient] * curvature[patient]
+        if full and largest < tolerance:
+            return shift, sweep
+        full = largest < tolerance
+    return shift, sweep

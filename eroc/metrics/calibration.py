@@ -1,0 +1,74 @@
+"""Whether risks match what happened."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import chdtrc
+
+from eroc.arrays import Z95, Array, expit, logit
+from eroc.metrics.logistic import fit_logistic, robust_covariance, with_intercept
+
+
+class Band(NamedTuple):
+    """A curve with its pointwise 95% limits."""
+
+    x: Array
+    y: Array
+    low: Array
+    high: Array
+
+
+class HosmerLemeshow(NamedTuple):
+    statistic: float
+    degrees_of_freedom: int
+    p_value: float
+
+
+def observed_expected(outcome: Array, risk: Array, weight: Array) -> Array:
+    ratio: Array = (weight @ outcome) / (weight @ risk)
+    return ratio
+
+
+def calibration_intercept(outcome: Array, risk: Array, weight: Array) -> Array:
+    """Calibration in the large: the slope is held at 1, unlike the intercept of rms::val.prob."""
+    return fit_logistic(np.ones((len(risk), 1)), outcome, weight, offset=logit(risk))[..., 0]
+
+
+def calibration_slope(outcome: Array, risk: Array, weight: Array) -> Array:
+    """Cox (1958). NaN if every patient has the same risk."""
+    if np.ptp(risk) == 0:
+        return np.full(weight.shape[:-1], np.nan)
+    return fit_logistic(with_intercept(logit(risk)), outcome, weight)[..., 1]
+
+
+def hosmer_lemeshow(outcome: Array, risk: Array, weight: Array, groups: int = 10) -> HosmerLemeshow:
+    """By tenths of risk, with two degrees of freedom fewer than groups, as ResourceSelection::hoslem.test."""
+    inner_limits = np.unique(np.quantile(risk[weight > 0], np.linspace(0, 1, groups + 1)))[1:-1]
+    group = np.searchsorted(inner_limits, risk)
+    size, squares, observed, expected = (np.bincount(group, weight * x) for x in (1, weight, outcome, risk))
+    size, squares, observed, expected = (each[size > 0] for each in (size, squares, observed, expected))
+    # squares / size is 1 without censoring, and otherwise discounts the patients that weights stand in for.
+    statistic = float(((observed - expected) ** 2 / (expected * (1 - expected / size) * squares / size)).sum())
+    freedom = len(size) - 2
+    return HosmerLemeshow(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom > 0 else np.nan)
+
+
+def calibration_curve(outcome: Array, risk: Array, weight: Array) -> Band:
+    """Observed against predicted risk, by a restricted cubic spline in the log-odds (Harrell 2015, section 2.4.5)."""
+    log_odds = logit(risk)
+    knots = np.unique(np.quantile(log_odds, [0.05, 0.35, 0.65, 0.95] if outcome.sum() >= 100 else [0.1, 0.5, 0.9]))
+    grid = np.linspace(np.quantile(risk, 0.01), np.quantile(risk, 0.99), 50)
+    design, grid_design = _spline(log_odds, knots), _spline(logit(grid), knots)
+    coefficients = fit_logistic(design, outcome, weight)
+    covariance = robust_covariance(design, outcome, weight, expit((design @ coefficients).clip(-30, 30)))
+    centre = grid_design @ coefficients
+    reach = Z95 * np.sqrt(np.abs(((grid_design @ covariance) * grid_design).sum(axis=1)))
+    return Band(grid, *(expit(each.clip(-30, 30)) for each in (centre, centre - reach, centre + reach)))
+
+
+def _spline(x: Array, knots: Array) -> Array:
+    if len(knots) < 3:
+        return with_intercept(x)
+    cubes = np.maximum(x[:, None] - knots, 0) ** 3
+    slopes = (cubes[:, :-1] - cubes[:, -1:]) / (knots[-1] - knots[:-1])
+    return with_intercept(x, slopes[:, :-1] - slopes[:, -1:])

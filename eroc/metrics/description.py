@@ -1,0 +1,45 @@
+"""A cohort's fields in aggregate, and Table 1."""
+
+from typing import Any
+
+import numpy as np
+from scipy import stats
+
+from eroc.arrays import Array
+from eroc.study.definition import Predictor, Study
+
+FEWEST_DESCRIBED = 5  # the quartiles of fewer patients would be their values
+
+
+def _describe(predictor: Predictor, column: Array) -> dict[str, Any]:
+    known = column[~np.isnan(column)]
+    description: dict[str, Any] = {"known": len(known), "missing": len(column) - len(known)}
+    if predictor.levels:
+        description["counts"] = np.bincount(known.astype(int), minlength=len(predictor.levels))
+    elif len(known) >= FEWEST_DESCRIBED:
+        description["quartiles"] = np.quantile(known, [0.25, 0.5, 0.75])
+    return description
+
+
+def describe_fields(study: Study, values: Array) -> dict[str, dict[str, Any]]:
+    return {p.name: _describe(p, column) for p, column in zip(study.predictors, values.T, strict=True)}
+
+
+def difference_p_value(predictor: Predictor, first: Array, second: Array) -> float:
+    """Chi-square for levels and Mann-Whitney for numbers, with R's continuity corrections."""
+    first, second = first[~np.isnan(first)], second[~np.isnan(second)]
+    if not (len(first) and len(second)) or np.ptp(np.r_[first, second]) == 0:
+        return np.nan
+    if not predictor.levels:
+        return float(stats.mannwhitneyu(first, second, method="asymptotic").pvalue)
+    counts = np.array([_describe(predictor, group)["counts"] for group in (first, second)])
+    return float(stats.chi2_contingency(counts[:, counts.any(axis=0)]).pvalue)
+
+
+def table_one(study: Study, with_event: Array, without_event: Array) -> dict[str, Any]:
+    columns = zip(study.predictors, with_event.T, without_event.T, strict=True)
+    return {
+        "with": describe_fields(study, with_event),
+        "without": describe_fields(study, without_event),
+        "p_values": {predictor.name: difference_p_value(predictor, *groups) for predictor, *groups in columns},
+    }

@@ -1,0 +1,1 @@
+"""Files and typed values, turned into checked patients and outcomes."""

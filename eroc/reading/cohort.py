@@ -1,0 +1,122 @@
+"""Patients with outcomes, and an account of every row that was left out."""
+
+import hashlib
+from collections import Counter
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from eroc.arrays import Array
+from eroc.errors import ErocError
+from eroc.reading.columns import candidate_columns, find_columns
+from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.outcomes import Outcomes, read_outcomes
+from eroc.reading.patients import Cells, Problem, check_patients
+from eroc.reading.tables import Table
+from eroc.reading.values import UNKNOWN_WORDS, YES_NO
+from eroc.study.definition import Study
+from eroc.study.spelling import value_key
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    study: Study
+    values: Array
+    outcomes: Outcomes
+    rows: Array  # each patient's row number in the file
+    ids: Array
+    centres: Array
+    stages: Array
+    simulated: bool = False
+    exclusions: dict[str, int] = field(default_factory=dict)  # by reason, which quotes no patient's value
+    refusals: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def events(self) -> int:
+        return int(self.outcomes.event.sum())
+
+    @property
+    def non_events(self) -> int:
+        return len(self) - self.events - int(self.outcomes.lost.sum())
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for the same patients, however the file was saved or sorted."""
+        table = np.nan_to_num(np.column_stack([self.values, self.outcomes.event]), nan=-1.0).round(6) + 0.0
+        return hashlib.sha256(table[np.lexsort(table.T)].tobytes()).hexdigest()
+
+    def take(self, rows: Array) -> "Cohort":
+        parts = {name: getattr(self, name)[rows] for name in ("values", "rows", "ids", "centres", "stages")}
+        return replace(self, outcomes=self.outcomes.take(rows), **parts)
+
+
+def read_cohort(table: Table, study: Study, mapping: Mapping = NO_MAPPING, complete_cases: bool = False) -> Cohort:
+    frame = table.frame
+    patients = check_patients(study, frame, mapping)
+    outcomes = read_outcomes(study, frame, mapping, patients)
+    patients.problems.update({position: [problem] for position, problem in table.problems.items()})
+    reasons = {position: _reason(problems) for position, problems in patients.problems.items()}
+    refusals = [
+        f"Row {frame.index[position]}: {' '.join(problem.sentence() for problem in problems)}"
+        for position, problems in sorted(patients.problems.items())
+    ]
+    unusable = {"Outcome not recorded": ~outcomes.recorded}
+    if complete_cases:
+        unusable["A field is unknown (complete cases only)"] = np.isnan(patients.values.sum(axis=1))
+    for reason, rows in unusable.items():
+        reasons = dict.fromkeys(rows.nonzero()[0].tolist(), reason) | reasons
+    ids, centres, flags = (optional_column(table, study, mapping, name) for name in ("id", "centre", "simulated"))
+    refuse_duplicates(ids, frame.index.to_numpy())
+    everyone = Cohort(
+        study,
+        patients.values,
+        outcomes,
+        frame.index.to_numpy(),
+        ids,
+        _unify_spelling(centres),
+        np.array(patients.stages(study), object),
+        simulated=any(value_key(flag) in ["yes", *YES_NO["yes"]] for flag in set(flags)),
+        exclusions=dict(Counter(reasons.values()).most_common()),
+        refusals=refusals,
+    )
+    return everyone.take(np.setdiff1d(np.arange(len(frame)), list(reasons)))
+
+
+def _reason(problems: list[Problem]) -> str:
+    if outside := next((problem for problem in problems if problem.outside), None):
+        return f"Outside the model ({outside.fault.partition(': ')[2]})"
+    return (
+        "More cells than the header" if problems[0].field == "The row" else f"No usable value for {problems[0].field}"
+    )
+
+
+def optional_column(table: Table, study: Study, mapping: Mapping, name: str) -> Array:
+    """Its texts; empty where unknown or absent."""
+    headers = [str(header) for header in table.frame.columns]
+    if name == "id":  # a list may carry several identifiers, and any one of them will do
+        column = next(iter(candidate_columns(study, headers, mapping).get(name, [])), None)
+    else:
+        column = find_columns(study, headers, mapping, [name]).get(name)
+    if column is None:
+        return np.full(len(table.frame), "", object)
+    cells = Cells.of(table.frame.iloc[:, column.position]).translated(mapping.values.get(name, {}))
+    return cells.spread(["" if value_key(text) in UNKNOWN_WORDS else text.strip() for text in cells.texts], object)
+
+
+def refuse_duplicates(ids: Array, rows: Array) -> None:
+    first_row: dict[str, int] = {}
+    for identifier, row in zip(ids.tolist(), rows.tolist(), strict=True):
+        if identifier and first_row.setdefault(identifier, row) != row:
+            raise ErocError(
+                f"Rows {first_row[identifier]} and {row} have a duplicate id, '{identifier}'. Each patient must "
+                "appear once, or the model would be tested on patients that it has seen."
+            )
+
+
+def _unify_spelling(names: Array) -> Array:
+    spelling: dict[str, str] = {}
+    usual = {name: spelling.setdefault(value_key(name), name) for name in dict.fromkeys(names.tolist())}
+    return np.array([usual[name] for name in names.tolist()], object)

@@ -1,0 +1,128 @@
+"""What happened to each patient: from a yes or no, from days of follow-up, or from dates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from eroc.arrays import Array
+from eroc.errors import ErocError
+from eroc.reading.columns import find_columns
+from eroc.reading.dates import read_dates, says_unknown
+from eroc.reading.mapping import Mapping
+from eroc.reading.patients import Cells, Patients, Problem, column_reader, read_field
+from eroc.study.definition import Outcome, Predictor, Study
+
+CENSORED, EVENT, COMPETING = 0, 1, 2
+MOST_DAYS = 36_525
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """Without `days`, a status of EVENT or CENSORED is a plain yes or no. NaN is not recorded."""
+
+    status: Array
+    days: Array | None = None
+    horizon: float = 0
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    @cached_property
+    def event(self) -> Array:
+        """1 for the event before the horizon, otherwise 0. A lost patient's 0 counts for nothing: they weigh 0."""
+        in_time = True if self.days is None else self.days < self.horizon
+        event: Array = ((self.status == EVENT) & in_time).astype(float)
+        return event
+
+    @cached_property
+    def lost(self) -> Array:
+        if self.days is None:
+            return np.zeros(len(self), bool)
+        lost: Array = (self.status == CENSORED) & (self.days < self.horizon)
+        return lost
+
+    @property
+    def recorded(self) -> Array:
+        recorded: Array = ~np.isnan(self.status if self.days is None else self.status + self.days)
+        return recorded
+
+    def take(self, rows: Array) -> "Outcomes":
+        return replace(self, status=self.status[rows], days=None if self.days is None else self.days[rows])
+
+
+def read_outcomes(study: Study, frame: pd.DataFrame, mapping: Mapping, patients: Patients) -> Outcomes:
+    """Of the forms that the file has, the one recorded for most patients. Faults are added to `patients.problems`."""
+    outcome, read_column = study.outcome, column_reader(frame)
+    found = find_columns(study, [str(header) for header in frame.columns], mapping, outcome.columns)
+    cells = {name: read_column(at.position).translated(mapping.values.get(name, {})) for name, at in found.items()}
+
+    def yes_or_no(name: str) -> Array:
+        if name not in cells:
+            return np.full(len(frame), np.nan)
+        field = Predictor(name, "category", name, ["no", "yes"], aliases=outcome.aliases.get(name, {}))
+        return read_field(patients, field, cells[name], mapped=name in mapping.values)
+
+    forms = []
+    if outcome.time in cells and outcome.event in cells:
+        field = Predictor(outcome.time, "number", outcome.time, range=[0, MOST_DAYS], unit="days")
+        days = read_field(patients, field, cells[outcome.time])
+        event = yes_or_no(outcome.event)
+        status = np.where((event == 0) & (yes_or_no(outcome.competing) == 1), COMPETING, event)
+        forms.append(Outcomes(status, days, outcome.horizon))
+    elif outcome.dates and all(outcome.dates[role] in cells for role in ("start", "event", "last")):
+        forms.append(_from_dates(outcome, cells, mapping, patients, yes_or_no))
+    if (binary := outcome.binary if outcome.time else outcome.event) in cells:
+        forms.append(Outcomes(yes_or_no(binary)))
+    if not forms:
+        raise ErocError(f"No outcome was found. The file needs {accepted_forms(outcome)}.")
+    if len(forms) == 2:
+        timed, plain = forms
+        clash = timed.recorded & plain.recorded & (timed.event != plain.event)
+        patients.refuse(clash, lambda row: Problem(binary, cells[binary].text(row), "contradicts the follow-up"))
+    return max(forms, key=lambda form: form.recorded.sum())
+
+
+def accepted_forms(outcome: Outcome) -> str:
+    if not outcome.time:
+        return f"{outcome.event} (yes or no)"
+    forms = [f"{outcome.binary} (yes or no)"] if outcome.binary else []
+    forms.append(
+        f"{outcome.event} with {outcome.time}" + (f" and optionally {outcome.competing}" * bool(outcome.competing))
+    )
+    if outcome.dates:
+        forms.append(", ".join(outcome.dates[role] for role in ("start", "event", "last")))
+        forms[-1] += f" and optionally {outcome.dates['competing']}" if "competing" in outcome.dates else ""
+    return "; or ".join(forms)
+
+
+def _from_dates(
+    outcome: Outcome, cells: dict[str, Cells], mapping: Mapping, patients: Patients, yes_or_no: Callable[[str], Array]
+) -> Outcomes:
+    names = {role: name for role, name in outcome.dates.items() if name in cells}
+    dates = read_dates({name: cells[name] for name in names.values()}, mapping.dates, patients)
+    absent = np.full(len(patients.values), np.nan)
+    start, event, competing, last = (
+        dates[names[role]] if role in names else absent for role in ("start", "event", "competing", "last")
+    )
+
+    def refuse(rows: Array, name: str, fault: str) -> None:
+        patients.refuse(rows, lambda row: Problem(name, cells[name].text(row), fault))
+
+    for name in names.values():
+        refuse(dates[name] < start, name, f"is before {names['start']}")
+    refuse(event > competing, names["event"], f"is after {names.get('competing')}")
+    said_event, said_competing = yes_or_no(outcome.event), yes_or_no(outcome.competing)
+    refuse((said_event == 1) & np.isnan(event), outcome.event, f"needs a {names['event']}")
+    refuse((said_event == 0) & ~np.isnan(event), outcome.event, f"contradicts {names['event']}")
+    refuse((said_competing == 0) & ~np.isnan(competing), outcome.competing, f"contradicts {names.get('competing')}")
+    status = np.select([~np.isnan(event), ~np.isnan(competing) | (said_competing == 1)], [EVENT, COMPETING], CENSORED)
+    end = np.select([~np.isnan(event), ~np.isnan(competing)], [event, competing], last)
+    # "Unknown" for a date says that it may have happened, which a blank does not.
+    for role in names.keys() & {"event", "competing"}:
+        column = cells[names[role]]
+        unsure = column.spread([says_unknown(text) for text in column.texts], bool)
+        end[unsure & np.isnan(event)] = np.nan
+    return Outcomes(status.astype(float), end - start, outcome.horizon)

@@ -1,0 +1,1 @@
+"""A stored model: risk, interval, explanation and population."""

@@ -1,0 +1,76 @@
+"""Three learners, their blend, and the chain of calibrations: complete patients in, log-odds out."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from eroc.arrays import Array, expit, logit
+from eroc.risk.trees import Bins, Trees
+from eroc.study.encoding import Encoding
+
+LEARNER_NAMES = ("Elastic net", "Random forest", "XGBoost")
+MOST_LOG_ODDS = 9.0  # keeps every risk at least 1 in 10,000 from 0 and from 1
+_FOREST_MARGIN = 0.002  # a forest can vote exactly 0 or 1, which has no log-odds
+
+
+def forest_log_odds(votes: Array) -> Array:
+    return logit(_FOREST_MARGIN + (1 - 2 * _FOREST_MARGIN) * votes)
+
+
+@dataclass(frozen=True, eq=False)
+class Learners:
+    encoding: Encoding
+    bins: Bins
+    net: Array  # the intercept, then a coefficient per column of the encoding
+    forest: Trees
+    booster: Trees
+
+    def net_terms(self, values: Array) -> Array:
+        """What each predictor adds to the elastic net's log-odds."""
+        owned = self.encoding.owner[:, None] == np.arange(values.shape[1])
+        terms: Array = self.encoding.design(values) @ (owned * self.net[1:, None])
+        return terms
+
+    def log_odds(self, values: Array) -> Array:
+        """A row per learner."""
+        rows = self.bins.rows(values)
+        net = self.net[0] + self.net_terms(values).sum(axis=1)
+        return np.array([net, forest_log_odds(self.forest.output(rows)), self.booster.output(rows)])
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """A non-decreasing map of log-odds: a line, or (isotonic) straight segments between knots."""
+
+    intercept: float = 0.0
+    slope: float = 1.0
+    knots: list[float] = field(default_factory=list)
+    heights: list[float] = field(default_factory=list)
+
+    def apply(self, log_odds: Array) -> Array:
+        if self.knots:
+            log_odds = np.interp(log_odds, self.knots, self.heights)
+        return self.intercept + self.slope * log_odds
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    learners: Learners
+    blend: Array  # a weight per learner, none negative, summing to 1
+    calibrations: list[Calibration]
+
+    def blended(self, learner_log_odds: Array) -> Array:
+        blended: Array = (self.blend[:, None] * learner_log_odds).sum(axis=0)
+        return blended
+
+    def combine(self, learner_log_odds: Array) -> Array:
+        log_odds = self.blended(learner_log_odds)
+        for calibration in self.calibrations:
+            log_odds = calibration.apply(log_odds).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
+        return log_odds
+
+    def log_odds(self, values: Array) -> Array:
+        return self.combine(self.learners.log_odds(values))
+
+    def risk(self, values: Array) -> Array:
+        return expit(self.log_odds(values))

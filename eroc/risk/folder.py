@@ -1,0 +1,125 @@
+"""The model folder: a manifest and arrays, checked whole before any of it is used."""
+
+import hashlib
+import io
+import json
+import re
+import zipfile
+from dataclasses import asdict, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from eroc.errors import ErocError
+from eroc.files import write_whole
+from eroc.risk.model import Model
+from eroc.risk.parts import put_together, take_apart
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{12}\.npz")
+_PROBES = 5
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def _digest_of_record(record: dict[str, Any]) -> str:
+    return _digest(json.dumps(record, sort_keys=True).encode())
+
+
+def with_version(model: Model) -> Model:
+    """Name the model by its content, so that two models share a version only if they are the same."""
+    inline, arrays = take_apart(model)
+    digests = {f"{part}.{name}": _digest(a.tobytes()) for part, named in arrays.items() for name, a in named.items()}
+    content = {"study": model.study.source, "provenance": asdict(model.provenance), **inline, **digests}
+    return replace(model, version=_digest_of_record(content)[:8])
+
+
+def model_files(model: Model) -> dict[str, bytes]:
+    """The folder's files by name, the manifest last."""
+    inline, arrays = take_apart(model)
+    files, names = {}, {}
+    for part, named in arrays.items():
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, allow_pickle=False, **named)
+        names[part] = f"{part}-{_digest(buffer.getvalue())[:12]}.npz"
+        files[names[part]] = buffer.getvalue()
+    probes = model.background_values[:_PROBES].copy()
+    probes[-1, ::2] = np.nan
+    manifest = {
+        "format": FORMAT,
+        "version": model.version,
+        "provenance": asdict(model.provenance),
+        "study": model.study.source,
+        "parts": inline | names,
+        "checksums": {name: _digest(content) for name, content in files.items()},
+        "probes": {
+            "patients": np.where(np.isnan(probes), None, probes).tolist(),  # type: ignore[call-overload]
+            "risks": model.risks(probes).tolist(),
+        },
+    }
+    manifest["checksum"] = _digest_of_record(manifest)
+    return files | {MANIFEST: (json.dumps(manifest, indent=1, allow_nan=False) + "\n").encode()}
+
+
+def save_model(model: Model, folder: Path) -> None:
+    """Array files are named by content and the manifest is replaced last, so an older model stays whole till then."""
+    files = model_files(model)
+    for name, content in files.items():
+        write_whole(folder / name, content)
+    for path in folder.iterdir():
+        if _ARRAY_FILE.fullmatch(path.name) and path.name not in files:
+            path.unlink()
+
+
+def load_model(folder: str | PathLike[str]) -> Model:
+    try:
+        manifest = _read_manifest(Path(folder))
+        parts = {
+            name: _read_arrays(Path(folder), part, manifest["checksums"]) if isinstance(part, str) else part
+            for name, part in manifest["parts"].items()
+        }
+        model = put_together(manifest, parts)
+        probes = manifest["probes"]
+        if not np.allclose(model.risks(np.array(probes["patients"], float)), probes["risks"], rtol=0, atol=1e-7):
+            raise ErocError("its probe patients no longer get the risks that they got when it was saved")
+    except KeyError as error:
+        raise ErocError(f"The model in {folder} cannot be used: it lacks {error}.") from error
+    except (OSError, ValueError, zipfile.BadZipFile) as error:
+        raise ErocError(f"The model in {folder} cannot be used: {error}.") from error
+    return model
+
+
+def _read(folder: Path, name: str) -> bytes:
+    if not (folder / name).is_file():
+        raise ErocError(f"{name} is missing" if folder.is_dir() else "there is no such folder")
+    return (folder / name).read_bytes()
+
+
+def _read_manifest(folder: Path) -> dict[str, Any]:
+    content = _read(folder, MANIFEST)
+    try:
+        manifest = json.loads(content)
+    except ValueError as error:
+        raise ErocError(f"{MANIFEST} is damaged ({error})") from error
+    if not isinstance(manifest, dict) or not isinstance(manifest.get("format"), int):
+        raise ErocError(f"{MANIFEST} does not describe an EROC model")
+    if manifest["format"] > FORMAT:
+        raise ErocError(f"it has format {manifest['format']}, from a newer release; this one reads up to {FORMAT}")
+    if manifest.pop("checksum", None) != _digest_of_record(manifest):
+        raise ErocError(f"{MANIFEST} is damaged or was edited (its checksum does not match)")
+    return manifest
+
+
+def _read_arrays(folder: Path, name: str, checksums: dict[str, str]) -> dict[str, Any]:
+    if not _ARRAY_FILE.fullmatch(name):
+        raise ErocError(f"'{name}' is not recognised as one of its files")
+    content = _read(folder, name)
+    if _digest(content) != checksums[name]:
+        raise ErocError(f"{name} is damaged (its checksum does not match)")
+    with np.load(io.BytesIO(content), allow_pickle=False) as archive:
+        return dict(archive)

@@ -1,0 +1,176 @@
+"""The model that every interface calls."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from eroc.arrays import Array, expit
+from eroc.errors import ErocError
+from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.patients import Patients, check_fields, check_patients, written_frame
+from eroc.risk.ensemble import Ensemble
+from eroc.risk.population import Population
+from eroc.risk.shapley import shapley_values
+from eroc.risk.uncertainty import Uncertainty
+from eroc.study.definition import Study
+
+if TYPE_CHECKING:
+    import shap
+
+RESULT_COLUMNS = ("risk", "risk_low", "risk_high", "stage", "unknown", "warning", "problem", "model")
+_PATIENTS_PER_CHUNK = 1024  # bounds memory, since each may have 100 completions
+_MOST_THREADS = 4
+
+
+@dataclass(frozen=True)
+class Provenance:
+    name: str
+    notice: str  # the line shown beside every result
+    simulated: bool
+    limits: list[str]
+
+
+def in_chunks(work: Callable[[Array], Array], values: Array, size: int = _PATIENTS_PER_CHUNK) -> Array:
+    """Run `work` over blocks of patients, on several threads, and join the results along the first axis."""
+    if len(values) <= size:
+        return work(values)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return np.concatenate(list(pool.map(work, np.split(values, range(size, len(values), size)))))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    study: Study
+    provenance: Provenance
+    ensemble: Ensemble
+    uncertainty: Uncertainty
+    population: Population
+    background_values: Array
+    fitted_ranges: Array  # the lowest and highest value of each predictor in training
+    summary: dict[str, Any] = field(default_factory=dict)
+    lineage: list[dict[str, Any]] = field(default_factory=list)
+    version: str = ""
+
+    def __repr__(self) -> str:
+        return f"<{self.signature}>"
+
+    @property
+    def label(self) -> str:
+        return f"{self.provenance.name} {self.version}" + (" (simulated)" if self.provenance.simulated else "")
+
+    @property
+    def signature(self) -> str:
+        """What goes beside every result."""
+        return f"{self.label}. {self.provenance.notice}"
+
+    @property
+    def background(self) -> pd.DataFrame:
+        """The 100 synthetic patients that explanations start from."""
+        return written_frame(self.study, self.background_values)
+
+    @cached_property
+    def base_risk(self) -> float:
+        return float(self.ensemble.risk(self.background_values).mean())
+
+    def predict(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> pd.DataFrame:
+        """The result columns for each row. A refused row has a `problem` and no risk."""
+        return pd.DataFrame(self.results(self.check(frame, mapping)), index=frame.index, copy=False)
+
+    def score(self, frame: pd.DataFrame) -> Array:
+        """Risks of complete patients, without the checks that relate one field to another."""
+        patients = check_fields(self.study, frame)
+        for row, problems in patients.problems.items():
+            raise ErocError(f"Row {frame.index[row]}: {problems[0].sentence()}")
+        for row, predictor in np.argwhere(np.isnan(patients.values)):
+            raise ErocError(f"Row {frame.index[row]}: {self.study.names[predictor]} is unknown; use predict for that.")
+        return in_chunks(self.ensemble.risk, patients.values)
+
+    def explain(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> shap.Explanation:
+        """Shapley values in probability, a column per predictor; NaN for a refused row."""
+        import shap
+
+        patients = self.check(frame, mapping)
+        return shap.Explanation(
+            self.contributions(patients.values, patients.accepted),
+            base_values=np.where(patients.accepted, self.base_risk, np.nan),
+            data=patients.values,
+            display_data=self.answers(patients),
+            feature_names=list(self.study.names),
+        )
+
+    def check(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> Patients:
+        patients = check_patients(self.study, frame, mapping)
+        lows, highs = self.fitted_ranges.T
+        beyond = (patients.values < lows) | (patients.values > highs)
+        for index in beyond.any(axis=0).nonzero()[0]:
+            predictor = self.study.predictors[index]
+            fitted = "" if predictor.levels else f" ({lows[index]:g} to {highs[index]:g})"
+            message = (
+                f"{predictor.label} is beyond the range the model was fitted on{fitted}, so the risk is less sure."
+            )
+            patients.warn(beyond[:, index], message)
+        return patients
+
+    def answers(self, patients: Patients) -> Array:
+        """Each patient's levels and numbers as understood; None where unknown."""
+        answers = patients.values.astype(object)
+        for name, choices in patients.choices.items():
+            answers[:, self.study.names.index(name)] = choices
+        answers[np.isnan(patients.values)] = None
+        return answers
+
+    def results(self, patients: Patients) -> dict[str, Any]:
+        accepted, count = patients.accepted, len(patients.values)
+        numbers = np.full((count, 3), np.nan)
+        numbers[accepted] = self.risks(patients.values[accepted])
+        stages, unknown, warnings, problems = patients.stages(self.study), [""] * count, [""] * count, [""] * count
+        for row, predictor in np.argwhere(np.isnan(patients.values)).tolist():
+            unknown[row] += (", " if unknown[row] else "") + self.study.names[predictor]
+        for row, messages in patients.warnings.items():
+            warnings[row] = " ".join(messages)
+        for row, faults in patients.problems.items():
+            problems[row] = " ".join(fault.sentence() for fault in faults)
+            stages[row] = unknown[row] = warnings[row] = ""
+        texts = [
+            pd.array(text, dtype="str") for text in (stages, unknown, warnings, problems, [self.signature] * count)
+        ]
+        return dict(zip(RESULT_COLUMNS, [*numbers.T, *texts], strict=True))
+
+    def risks(self, values: Array) -> Array:
+        """A row per checked patient: the risk, then its lower and upper limit."""
+        return in_chunks(self._risks, values)
+
+    def _risks(self, values: Array) -> Array:
+        completions = self.population.complete(values)
+        log_odds = self.ensemble.log_odds(completions.values)
+        design = self.ensemble.learners.encoding.design(completions.values)
+        low, high = self.uncertainty.interval(design, log_odds, completions)
+        risk = completions.mean(expit(log_odds))
+        return np.column_stack([risk, np.minimum(low, risk), np.maximum(high, risk)])
+
+    def contributions(self, values: Array, accepted: Array | None = None) -> Array:
+        """Shapley values of checked patients, as a plain array. Each row sums to the risk less `base_risk`."""
+        contributions = np.full(values.shape, np.nan)
+        rows = slice(None) if accepted is None else accepted
+        contributions[rows] = in_chunks(self._contributions, values[rows], size=8)
+        return contributions
+
+    def _contributions(self, values: Array) -> Array:
+        background = self.background_values
+        rows = [shapley_values(self.ensemble, self.population.all_completions(row), background) for row in values]
+        return np.array(rows).reshape(values.shape)
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel now, so that no patient waits for it."""
+        patient = self.background_values[:1].copy()
+        patient[0, 0] = np.nan
+        self.risks(patient)
+        self.contributions(patient)

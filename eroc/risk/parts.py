@@ -1,0 +1,96 @@
+"""A model as named parts of plain data, and back. docs/model-folder.md describes the format."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from eroc.arrays import Array
+from eroc.errors import ErocError
+from eroc.risk.ensemble import Calibration, Ensemble, Learners
+from eroc.risk.model import Model, Provenance
+from eroc.risk.population import Population, upper_bounds
+from eroc.risk.trees import MOST_LEAVES, Bins, Trees
+from eroc.risk.uncertainty import Uncertainty
+from eroc.study.encoding import Encoding
+from eroc.study.loading import build, parse_study
+
+ArrayParts = dict[str, dict[str, Array]]
+REQUIRED_PARTS = {"learners", "blend", "calibrations", "uncertainty", "population", "summary", "lineage"}
+OPTIONAL_PARTS: set[str] = set()
+
+
+def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
+    """The parts that the manifest holds, and those kept as arrays."""
+    learners, population = model.ensemble.learners, model.population
+    inline = {
+        "blend": model.ensemble.blend.tolist(),
+        "calibrations": [asdict(calibration) for calibration in model.ensemble.calibrations],
+        "summary": model.summary,
+        "lineage": model.lineage,
+    }
+    arrays = {
+        "learners": {
+            "cuts": learners.bins.cuts,
+            "net": learners.net,
+            "forest_masks": learners.forest.masks,
+            "forest_leaves": learners.forest.leaves,
+            "booster_masks": learners.booster.masks,
+            "booster_leaves": learners.booster.leaves,
+        },
+        "uncertainty": {"draws": model.uncertainty.draws},
+        "population": {
+            "class_shares": population.class_shares,
+            "support": population.support,
+            "chances": population.chances,
+            "quantiles": population.quantiles,
+            "background": model.background_values,
+            "fitted_ranges": model.fitted_ranges,
+        },
+    }
+    return inline, arrays
+
+
+def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
+    for name in sorted(parts.keys() - REQUIRED_PARTS - OPTIONAL_PARTS):
+        raise ErocError(f"its part '{name}' is not recognised; it may come from a newer release")
+    for name in sorted(REQUIRED_PARTS - parts.keys()):
+        raise ErocError(f"its part '{name}' is missing")
+    study = parse_study(manifest["study"])
+    encoding, predictors = Encoding.of(study), len(study.names)
+    stored = parts["learners"]
+    bins = Bins(shaped(stored, "cuts", predictors, None))
+    net = shaped(stored, "net", len(encoding.owner) + 1)
+    learners = Learners(encoding, bins, net, _trees(stored, "forest", bins), _trees(stored, "booster", bins))
+    calibrations = build(list[Calibration], parts["calibrations"], "calibrations")
+    stored = parts["population"]
+    shares, support = shaped(stored, "class_shares", None), shaped(stored, "support", predictors, None)
+    chances = shaped(stored, "chances", *support.shape, len(shares))
+    quantiles = shaped(stored, "quantiles", None, predictors)
+    return Model(
+        study=study,
+        provenance=build(Provenance, manifest["provenance"], "provenance"),
+        ensemble=Ensemble(learners, np.array(parts["blend"], float), calibrations),
+        uncertainty=Uncertainty(shaped(parts["uncertainty"], "draws", None, len(net) + 1)),
+        population=Population(shares, support, chances, quantiles, upper_bounds(study)),
+        background_values=shaped(stored, "background", *quantiles.shape),
+        fitted_ranges=shaped(stored, "fitted_ranges", predictors, 2),
+        summary=parts["summary"],
+        lineage=parts["lineage"],
+        version=manifest["version"],
+    )
+
+
+def shaped(stored: dict[str, Array], name: str, *shape: int | None) -> Array:
+    """An array of the expected shape: the kernels do not check their indices."""
+    array = stored[name]
+    if array.ndim != len(shape) or any(
+        size not in (None, found) for size, found in zip(shape, array.shape, strict=True)
+    ):
+        raise ErocError(f"its array '{name}' has the wrong shape")
+    return np.ascontiguousarray(array)
+
+
+def _trees(stored: dict[str, Array], name: str, bins: Bins) -> Trees:
+    leaves = shaped(stored, f"{name}_leaves", None, MOST_LEAVES)
+    return Trees(shaped(stored, f"{name}_masks", bins.starts[-1], len(leaves)), leaves)

@@ -1,0 +1,23 @@
+"""The form in which typed words are compared."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
+_SPACE = re.compile(r"[\s_\u200b\ufeff]+")
+_WORD_HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z0-9])")
+_WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0{1,2}$")
+
+
+def value_key(text: str) -> str:
+    """Case, spaces and hyphens inside words do not matter; signs and digits do."""
+    plain = _SPACE.sub("", unicodedata.normalize("NFKC", text).casefold().translate(_DASHES))
+    plain = plain.removeprefix("'")  # how a spreadsheet, and our own output, marks text
+    return _WHOLE_NUMBER.sub(r"\1", _WORD_HYPHEN.sub("", plain))
+
+
+@lru_cache(maxsize=1024)
+def header_key(text: str) -> str:
+    """As `value_key`, and punctuation does not matter either."""
+    return re.sub(r"[^\w+]", "", value_key(text))

@@ -1,0 +1,66 @@
+"""The reference model: fitted to simulated patients, with the uncertainty of the evidence behind them."""
+
+from dataclasses import asdict, replace
+
+import evidence
+import numpy as np
+import simulator
+
+from eroc.arrays import Array
+from eroc.fitting.corrections import fit_corrections
+from eroc.fitting.model import fit
+from eroc.reading.patients import check_patients
+from eroc.risk.folder import with_version
+from eroc.risk.model import Model, Provenance
+from eroc.study.loading import load_study
+
+PATIENTS = 60_000
+_DRAWS = 2000
+_UNCERTAINTY_PATIENTS = 4000
+
+PROVENANCE = Provenance(
+    name="EROC reference model",
+    notice=(
+        "This is a demonstration model fitted to simulated patients from published summaries; "
+        "it is not the original EROC and must not guide care until validated."
+    ),
+    simulated=True,
+    limits=[
+        "The effect of each field is an assumption informed by published studies, not an estimate from patients.",
+        "The evidence mostly predates FLOT and immunotherapy.",
+        "Treatment after surgery is not counted.",
+        "Performance on simulated patients shows only that the model learnt the simulation. "
+        "It is not clinical evidence.",
+    ],
+)
+
+
+def build_reference(seed: int, patients: int = PATIENTS) -> Model:
+    study, random = load_study(), np.random.default_rng(seed)
+    cohort = simulator.simulate(patients, seed)
+    values = check_patients(study, cohort).values
+    outcome = (cohort["early_recurrence"] == "yes").to_numpy(float)
+    fitted = fit(study, values, outcome, np.ones(patients), random)
+
+    few = slice(_UNCERTAINTY_PATIENTS)
+    design = fitted.ensemble.learners.encoding.design(values[few])
+    errors = simulator.log_odds_errors(cohort[few], _DRAWS, seed)
+    errors += _sampling_errors(design, cohort["true_risk"][few].to_numpy(), random)
+    uncertainty = fit_corrections(design, fitted.ensemble.log_odds(values[few]), errors, random)
+    summary = {
+        "patients": patients,
+        "events": int(outcome.sum()),
+        "seed": seed,
+        "settings": asdict(fitted.settings),
+        "evidence": evidence.parameters(),
+        "published_against_simulated": simulator.published_against_simulated(cohort),
+    }
+    return with_version(replace(fitted.as_model(PROVENANCE, uncertainty, random), summary=summary))
+
+
+def _sampling_errors(design: Array, risk: Array, random: np.random.Generator) -> Array:
+    """The errors in log-odds of a logistic regression on as many patients as the published study had."""
+    basis = np.column_stack([np.ones(len(design)), design])
+    information = evidence.value("cohort.patients") * (basis.T * risk * (1 - risk)) @ basis / len(basis)
+    errors: Array = random.multivariate_normal(np.zeros(len(information)), np.linalg.inv(information), _DRAWS) @ basis.T
+    return errors
