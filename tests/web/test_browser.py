@@ -48,7 +48,6 @@ def test_a_patient_can_be_entered_by_keyboard_and_fits_a_laptop(visit, reference
     expect(page.locator(".eroc-notice")).to_be_in_viewport(ratio=1)
     assert overflow(page, "Height") == 0
 
-    page.get_by_role("radio", name="Present").click()
     page.get_by_role("radiogroup", name="Differentiation").get_by_role("radio", name="Unknown").click()
     expect(page.locator(".eroc-caution")).to_contain_text("Unknown: Differentiation")
     expect(page.locator(".eroc-risk")).to_have_text(risk_of(reference, patient | {"grade": None}))
@@ -77,6 +76,9 @@ def test_answers_last_until_new_patient_and_stay_with_their_visitor(visit, serve
     expect(page.locator(".eroc-risk")).to_have_text(changed)
     leave_and_return()
     expect(page.locator(".eroc-risk")).to_have_text(changed)
+    page.set_viewport_size({"width": 1000, "height": 660})
+    page.get_by_role("textbox", name="Nodes examined").scroll_into_view_if_needed()
+    expect(page.locator(".eroc-risk")).to_be_in_viewport(ratio=1)
     assert page.url == f"{server.url}/"
     expect(visit().get_by_text("once all 11 fields")).to_be_visible()
 
