@@ -19,7 +19,7 @@ ENV PATH=/opt/eroc/bin:$PATH HOME=/tmp NUMBA_CACHE_DIR=/var/cache/eroc PYTHONUNB
 # Group 0 may use the compiled kernels too, for platforms that choose the user id.
 RUN python -c "import eroc; eroc.load().warm_up()" \
     && chown -R 10001:0 "$NUMBA_CACHE_DIR" && chmod -R g=u "$NUMBA_CACHE_DIR"
-USER 10001
+USER 10001:10001
 EXPOSE 8501
 # Unknown paths answer 200 with a web page, so the check reads the body.
 HEALTHCHECK --start-period=60s --timeout=10s CMD ["python", "-c", \

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Build the image and check that it serves, with no Docker engine and no image registry.
 # Run as root on Debian, with buildah, debootstrap, iproute2, jq and pip for Python 3.11.
-# Usage: scripts/check-image.sh WORK_FOLDER   (about 5 GB; the base and wheels in it are reused)
+# Usage: scripts/check-image.sh WORK_FOLDER   (the base and wheels in it are reused)
 set -euo pipefail
 
 mkdir -p "${1:?Name a work folder outside the checkout}"
