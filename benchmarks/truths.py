@@ -1,0 +1,62 @@
+"""Known risks for simulated cohorts. They were fixed before the trainer was first measured against them: do not tune them."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import simulator
+from scipy.optimize import brentq
+
+from eroc.arrays import Array, expit
+from eroc.reading.patients import check_patients
+from eroc.study.loading import load_study
+
+STUDY = load_study()
+RATE = 0.291
+Fields = dict[str, Array]  # level numbers and numbers, by predictor
+
+
+def additive(x: Fields) -> Array:
+    nodes = 0.8 * np.log1p(x["positive_nodes"]) - 0.01 * x["nodes_examined"]
+    tumour = 0.9 * x["vascular_invasion"] + 0.5 * x["margin"] + 0.3 * x["grade"] + 0.15 * x["ypt"]
+    return np.asarray(nodes + tumour + 0.8 * x["neoadjuvant"] - 0.2 * x["sex"] - 0.01 * x["age"])
+
+
+def with_interactions(x: Fields) -> Array:
+    nodes, invasion = np.log1p(x["positive_nodes"]), x["vascular_invasion"]
+    alone = (
+        0.45 * nodes + 0.4 * invasion + 0.2 * x["margin"] + 0.2 * x["grade"] + 0.1 * x["ypt"] + 0.3 * x["neoadjuvant"]
+    )
+    together = 0.45 * nodes * invasion + 0.5 * nodes * x["neoadjuvant"] + 0.7 * x["margin"] * (x["grade"] == 2)
+    return np.asarray(alone + together)
+
+
+def with_thresholds(x: Fields) -> Array:
+    nodes = 0.7 * (x["positive_nodes"] >= 3) + 0.9 * (x["positive_nodes"] >= 7) + 0.5 * (x["nodes_examined"] < 15)
+    tumour = 0.9 * x["vascular_invasion"] + 0.5 * x["margin"] + 0.6 * (x["grade"] == 2) + 0.5 * (x["ypt"] >= 3)
+    return np.asarray(nodes + tumour + 0.7 * x["neoadjuvant"] + 0.6 * (x["age"] < 55))
+
+
+TRUTHS: dict[str, Callable[[Fields], Array]] = {
+    "additive": additive,
+    "interactions": with_interactions,
+    "thresholds": with_thresholds,
+}
+
+
+def _log_odds(truth: str, patients: pd.DataFrame) -> Array:
+    return TRUTHS[truth](dict(zip(STUDY.names, check_patients(STUDY, patients).values.T, strict=True)))
+
+
+@cache
+def _intercept(truth: str) -> float:
+    log_odds = _log_odds(truth, simulator.simulate(50_000, seed=999))
+    return float(brentq(lambda shift: expit(log_odds + shift).mean() - RATE, -10, 10))
+
+
+def cohort_with_truth(truth: str, size: int, seed: int) -> pd.DataFrame:
+    patients = simulator.simulate(size, seed)
+    risk = expit(_intercept(truth) + _log_odds(truth, patients))
+    recurred = np.random.default_rng(seed).random(size) < risk
+    return patients.assign(true_risk=risk, early_recurrence=np.where(recurred, "yes", "no"))
