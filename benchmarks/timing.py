@@ -16,9 +16,13 @@ import numpy as np
 import psutil
 
 from eroc.arrays import Array
+from eroc.reading.cohort import Cohort, read_cohort
+from eroc.reading.tables import read_bytes, read_table
+from eroc.study.loading import load_study
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("EROC_SHARED", ROOT.parent / "shared"))
+RSCRIPT = os.environ.get("RSCRIPT", "Rscript")
 EROC = str(Path(sys.executable).with_name("eroc"))
 
 
@@ -33,12 +37,19 @@ def plain_ensemble() -> ModuleType:
     if not (SHARED / "baseline").is_dir():
         sys.exit(f"The peers are not in {SHARED}. Set EROC_SHARED to the folder that holds baseline/ and data/.")
     sys.path.insert(0, str(SHARED / "baseline"))
+    sys.dont_write_bytecode = True  # leave the peers' folder as it is
     return importlib.import_module("plain_ensemble")
 
 
 def timing_cohort() -> tuple[Array, Array]:
     table = np.loadtxt(SHARED / "baseline" / "timing_cohort.csv", delimiter=",", skiprows=1)
     return table[:, :-1], table[:, -1].astype(int)
+
+
+def public_cohort(name: str) -> Cohort:
+    """Its complete cases."""
+    study = load_study(SHARED / "data" / f"{name}.study.toml")
+    return read_cohort(read_table(read_bytes(SHARED / "data" / f"{name}.csv"), study), study, complete_cases=True)
 
 
 def median_seconds(work: Callable[[int], object], runs: int) -> float:

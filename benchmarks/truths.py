@@ -1,4 +1,4 @@
-"""Known risks for simulated cohorts. They were fixed before the trainer was first measured against them: do not tune them."""
+"""Known risks for simulated cohorts, fixed before the trainer was measured against them. Do not tune them."""
 
 from collections.abc import Callable
 from functools import cache

@@ -8,7 +8,10 @@ import simulator
 
 from eroc.arrays import Array
 from eroc.fitting.corrections import fit_corrections
+from eroc.fitting.importance import importance
 from eroc.fitting.model import fit
+from eroc.metrics.description import describe_fields
+from eroc.metrics.estimate import plain
 from eroc.reading.patients import check_patients
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
@@ -47,15 +50,19 @@ def build_reference(seed: int, patients: int = PATIENTS) -> Model:
     errors = simulator.log_odds_errors(cohort[few], _DRAWS, seed)
     errors += _sampling_errors(design, cohort["true_risk"][few].to_numpy(), random)
     uncertainty = fit_corrections(design, fitted.ensemble.log_odds(values[few]), errors, random)
+    model = fitted.as_model(PROVENANCE, uncertainty, random)
     summary = {
         "patients": patients,
         "events": int(outcome.sum()),
         "seed": seed,
         "settings": asdict(fitted.settings),
+        "fields": describe_fields(study, values),
+        "importance": importance(model),
         "evidence": evidence.parameters(),
         "published_against_simulated": simulator.published_against_simulated(cohort),
     }
-    return with_version(replace(fitted.as_model(PROVENANCE, uncertainty, random), summary=summary))
+    lineage = [{"step": "simulated", "patients": patients, "simulated": True}]
+    return with_version(replace(model, summary=plain(summary), lineage=lineage))
 
 
 def _sampling_errors(design: Array, risk: Array, random: np.random.Generator) -> Array:

@@ -1,30 +1,31 @@
-"""Rebuild the reference model and the demo cohort in artifacts/."""
+"""Rebuild the reference model and the demo cohort in artifacts/. Given a cohort file, do as `eroc train` does."""
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 import simulator
 from reference import build_reference
-from threadpoolctl import threadpool_limits
 
-from eroc.files import write_whole
+from eroc.cli.main import main as eroc_command
+from eroc.fitting.workers import on_one_thread
 from eroc.locations import DEMO_COHORT, REFERENCE_MODEL
-from eroc.risk.folder import save_model
+from eroc.workflows.folders import write_model
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--out", type=Path, default=REFERENCE_MODEL, metavar="DIR")
+    parser = argparse.ArgumentParser(description=__doc__, usage="%(prog)s [FILE] [--out DIR] [--seed N] ...")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="default: artifacts/, or local-model/ given a FILE")
     parser.add_argument("--seed", type=int, default=0, metavar="N")
-    args = parser.parse_args()
+    args, for_training = parser.parse_known_args()
+    if for_training:
+        return eroc_command(["train", *for_training, "--out", str(args.out or "local-model"), "--seed", str(args.seed)])
     print("Simulating, tuning and fitting; this takes a few minutes.", file=sys.stderr)
-    with threadpool_limits(1):  # sums then run in one order, whatever the number of cores
-        model = build_reference(args.seed)
-    save_model(model, args.out)
-    demo = simulator.demo_cohort(args.seed).assign(simulated="yes")
-    write_whole(args.out / DEMO_COHORT.name, demo.to_csv(index=False, lineterminator="\n"))
-    print(f"Wrote {model.label} to {args.out}.", file=sys.stderr)
+    model, folder = on_one_thread(partial(build_reference, args.seed)), args.out or REFERENCE_MODEL
+    demo = simulator.demo_cohort(args.seed).assign(simulated="yes").to_csv(index=False, lineterminator="\n")
+    write_model(folder, model, {DEMO_COHORT.name: demo.encode()})
+    print(f"Wrote {model.label} to {folder}.", file=sys.stderr)
     return 0
 
 

@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from eroc.cli import predict, serve
+from eroc.cli import predict, serve, train
 from eroc.errors import ErocError
 
-COMMANDS = {"serve": serve, "predict": predict}
+COMMANDS = {"serve": serve, "predict": predict, "train": train}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from eroc.reading.cohort import Cohort
     from eroc.reading.mapping import Mapping
     from eroc.study.definition import Study
 
@@ -39,7 +40,7 @@ def mapping_of(args: argparse.Namespace, study: Study) -> Mapping:
     from eroc.reading.tables import read_bytes
 
     mapping = parse_mapping(read_bytes(args.mapping), study) if args.mapping else NO_MAPPING
-    return replace(mapping, sheet=args.sheet or mapping.sheet)
+    return replace(mapping, sheet=args.sheet or mapping.sheet, dates=getattr(args, "dates", None) or mapping.dates)
 
 
 def say(message: str) -> None:
@@ -58,3 +59,31 @@ def progress_bar(steps: Iterable[Any], stage: str, total: int) -> Iterable[Any]:
 
     bar: Iterable[Any] = tqdm(steps, stage, total, file=sys.stderr, mininterval=0.1 if sys.stderr.isatty() else 10)
     return bar
+
+
+def at_least(lowest: int, highest: int = 2**31 - 1) -> Callable[[str], int]:
+    def whole_number(text: str) -> int:
+        if not lowest <= int(text) <= highest:
+            raise argparse.ArgumentTypeError(f"must be from {lowest} to {highest}")
+        return int(text)
+
+    return whole_number
+
+
+def add_cohort_arguments(parser: argparse.ArgumentParser) -> None:
+    add_file_arguments(parser)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write")
+    parser.add_argument("--dates", choices=["day-first", "month-first"], help="the order, if the file cannot show it")
+    parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help="(default: 0)")
+
+
+def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--workers", type=at_least(1), default=-1, metavar="N", help="processes (default: one a core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which is sent the patients")
+
+
+def say_exclusions(cohort: Cohort) -> None:
+    say_refusals(cohort.refusals)
+    for reason, count in cohort.exclusions.items():
+        say(f"Left out {count:,}: {reason}.")
+    say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {cohort.study.outcome.phrase}.")

@@ -17,7 +17,7 @@ def pages(study: Study) -> list[st.Page]:
     listed = [st.Page(_CALCULATOR, title="Calculator", default=True)]
     if study.examples:
         listed.append(st.Page(_PAGES / "examples.py", title="Worked examples"))
-    return listed
+    return [*listed, st.Page(_PAGES / "about.py", title="About this model")]
 
 
 def open_in_calculator(study: Study, answers: Mapping[str, Answer]) -> None:

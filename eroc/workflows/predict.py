@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from eroc.progress import Progress, silently
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients
 from eroc.reading.tables import Table
 from eroc.risk.model import Model
-from eroc.workflows.progress import Progress, silently
 
 _EXPLAINED_PER_STEP = 64
 

@@ -1,0 +1,56 @@
+"""Fit a model to your own patients, and report how well it does."""
+
+import argparse
+from pathlib import Path
+
+from eroc.cli.shared import (
+    add_cohort_arguments,
+    add_worker_arguments,
+    at_least,
+    mapping_of,
+    progress_bar,
+    say,
+    say_exclusions,
+)
+
+FEWEST_RESAMPLES = 20  # fewer would leave the width of every interval to chance
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_cohort_arguments(parser)
+    parser.add_argument("--study", type=Path, metavar="TOML", help="the study file (default: the EROC study)")
+    parser.add_argument("--name", default="Local model", help="shown beside every result (default: Local model)")
+    parser.add_argument(
+        "--resamples",
+        type=at_least(0),
+        default=1000,
+        metavar="N",
+        help="bootstrap resamples (default: 1000; at least 20 are run)",
+    )
+    parser.add_argument("--folds", type=at_least(2, 20), default=10, metavar="N", help="for the headline (default: 10)")
+    parser.add_argument("--complete-cases", action="store_true", help="leave out patients with an unknown field")
+    parser.add_argument("--isotonic", action="store_true", help="scale the blend by isotonic regression")
+    add_worker_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from eroc.fitting.training import Recipe
+    from eroc.fitting.workers import Workers, cluster
+    from eroc.reading.cohort import read_cohort
+    from eroc.reading.tables import read_bytes, read_table
+    from eroc.reports.numbers import with_interval
+    from eroc.study.loading import load_study
+    from eroc.workflows.folders import check_output_folder
+    from eroc.workflows.train import train, training_metrics
+
+    study = load_study(args.study)
+    mapping = mapping_of(args, study)
+    check_output_folder(args.out, for_model=True)
+    cohort = read_cohort(read_table(read_bytes(args.file), study, mapping), study, mapping, args.complete_cases)
+    say_exclusions(cohort)
+    recipe = Recipe(args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.name)
+    with cluster(args.scheduler):
+        model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar))
+    say(f"Cross-validated AUC {with_interval(training_metrics(model)['auc'])}. {model.signature}")
+    say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
+    return 1 if cohort.refusals else 0

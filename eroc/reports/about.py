@@ -1,0 +1,143 @@
+"""What a model is, from its own data: the About page, the model card and the training report."""
+
+from typing import Any
+
+import numpy as np
+
+from eroc.arrays import Array
+from eroc.fitting.names import ENSEMBLE
+from eroc.reports import charts
+from eroc.reports.cohort_tables import side_by_side
+from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.training import analysis_sections, headline_section
+from eroc.risk.ensemble import LEARNER_NAMES
+from eroc.risk.model import Model
+
+NOT_A_DEVICE = "This is not a certified medical device. It informs a conversation; it does not recommend treatment."
+
+
+def about(model: Model) -> Document:
+    study, summary = model.study, model.summary
+    trained = "cross_validation" in summary
+    purpose = [Text(f"It estimates the risk of {study.outcome.phrase}.")]
+    purpose.append(Text(study.population or "It is for patients like those that it was fitted to, described below."))
+    kind = "simulated patients" if model.lineage[0]["simulated"] else "patients"
+    cohort = side_by_side(study, {f"{summary['patients']:,} {kind}": summary["fields"]})
+    sections = [
+        Section("Who it is for", [*purpose]),
+        Section("Limits", [Bullets([*model.provenance.limits, NOT_A_DEVICE])]),
+        Section("Where it comes from", [Bullets([_lineage_step(step) for step in model.lineage])]),
+        headline_section(model) if trained else _simulation_section(summary),
+        Section("Which fields matter", _importance(model)),
+        Section("How the risk moves with each field", _effects(model)),
+        Section("The cohort", [cohort], detail=True),
+        *(analysis_sections(model) if trained else [_evidence_section(summary["evidence"])]),
+        Section("How it was fitted", _method(model), detail=True),
+    ]
+    return Document("About this model", f"{study.title}. {model.label}.", model.provenance.notice, sections)
+
+
+def _lineage_step(step: dict[str, Any]) -> str:
+    if step["step"] == "simulated":
+        return f"Fitted to {step['patients']:,} patients simulated from published summaries. No real patient was used."
+    return f"Fitted to {step['patients']:,} {'simulated' if step['simulated'] else 'real'} patients."
+
+
+def _simulation_section(summary: dict[str, Any]) -> Section:
+    rows = [[row["label"], row["published"], row["simulated"]] for row in summary["published_against_simulated"]]
+    return Section(
+        "Performance",
+        [
+            Text(
+                "How well it predicts for your patients is not known until it is validated on them. The simulation was "
+                "built to match the published figures below, so their agreement is not clinical evidence."
+            ),
+            Grid(["Figure", "Published", "Simulated"], rows),
+        ],
+    )
+
+
+def _evidence_section(parameters: list[dict[str, Any]]) -> Section:
+    rows = [
+        [
+            each["label"],
+            f"{each['value']:g}" + (f" ({each['low']:g} to {each['high']:g})" if each["low"] != each["high"] else ""),
+            "Assumption" if each["assumption"] else "Published",
+            " ".join(filter(None, [each["note"], each["source"]])),
+        ]
+        for each in parameters
+    ]
+    assumed = sum(each["assumption"] for each in parameters)
+    lead = Text(f"Of the simulation's {len(parameters)} parameters, {assumed} are assumptions.")
+    grid = Grid(["Parameter", "Value (95% range)", "Status", "Basis"], rows)
+    return Section("Evidence and assumptions", [lead, grid], detail=True)
+
+
+def _importance(model: Model) -> list[Block]:
+    shares = model.summary["importance"]
+    ranked = sorted(model.study.predictors, key=lambda predictor: -shares[ENSEMBLE][predictor.name])
+    rows = [[p.label, *(f"{learner[p.name]:.1f}%" for learner in shares.values())] for p in ranked]
+    return [
+        Grid(["Field", *shares], rows),
+        Note(
+            "Each field's share of the mean absolute Shapley value, over the 100 synthetic background patients. "
+            "These are not caret's importance scores."
+        ),
+    ]
+
+
+def mean_risks(model: Model, index: int, settings: Array) -> list[float]:
+    """The background's mean risk with one field set to each value in turn."""
+    values = np.tile(model.background_values, (len(settings), 1, 1))
+    values[:, :, index] = settings[:, None]
+    risks = model.ensemble.risk(values.reshape(-1, values.shape[2])).reshape(len(settings), -1)
+    return [round(risk, 4) for risk in risks.mean(axis=1).tolist()]
+
+
+def _effects(model: Model) -> list[Block]:
+    plots: dict[str, charts.Figure] = {}
+    rows = []
+    for index, predictor in enumerate(model.study.predictors):
+        if predictor.levels:
+            risks = mean_risks(model, index, np.arange(len(predictor.levels)))
+            names = [predictor.show(level) for level in predictor.levels]
+            ticks = [charts.label(name).replace(" (", "<br>(") for name in names]
+            plots[predictor.label] = {"type": "bar", "x": ticks, "y": risks, "marker": {"color": charts.colour(0)}}
+        else:
+            grid = np.unique(model.background_values[:, index])
+            curve = mean_risks(model, index, grid)
+            plots[predictor.label] = charts.line(predictor.label, grid.tolist(), curve, 0)
+            picks = sorted({0, len(grid) // 2, len(grid) - 1})
+            names, risks = [predictor.show(float(grid[i])) for i in picks], [curve[i] for i in picks]
+        rows.append(
+            [predictor.label, "; ".join(f"{name}: {risk:.0%}" for name, risk in zip(names, risks, strict=True))]
+        )
+    top = min(1.0, 1.1 * max(max(plot["y"]) for plot in plots.values()))
+    return [
+        Text("The average risk if one field took each value and the rest of each report stayed as it was."),
+        Chart(charts.panels(plots, charts.axis("", range=[0, top], **charts.PERCENT)), "All panels share one scale."),
+        Grid(["Field", "Average risk"], rows),
+        Note(model.study.explanation_note or "These are associations, not the effect of changing a field."),
+    ]
+
+
+def _method(model: Model) -> list[Block]:
+    rows = [
+        [name, f"{weight:.0%}", ", ".join(f"{key.replace('_', ' ')} {_setting(value)}" for key, value in tuned.items())]
+        for name, weight, tuned in zip(
+            LEARNER_NAMES, model.ensemble.blend, model.summary["settings"].values(), strict=True
+        )
+    ]
+    return [
+        Text(
+            f"An elastic net, a random forest of {len(model.ensemble.learners.forest.leaves):,} trees and XGBoost were "
+            "each tuned on held-out log-loss. Their log-odds are blended, with weights and a calibration fitted to "
+            "predictions for patients that they had not seen. A learner that adds nothing to the others gets no weight."
+        ),
+        Grid(["Learner", "Weight", "Tuned settings"], rows),
+        Note(f"Seed {model.summary['seed']}."),
+    ]
+
+
+def _setting(value: object) -> str:
+    return f"{value:.3g}" if isinstance(value, float) else str(value)

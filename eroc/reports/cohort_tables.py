@@ -1,0 +1,66 @@
+"""Who was analysed: the flow of rows, what was missing, and fields side by side."""
+
+from typing import Any
+
+from eroc.reports.document import Block, Grid, Note
+from eroc.reports.numbers import MISSING, count_and_share, p_value
+from eroc.study.definition import Outcome, Predictor, Study
+
+Fields = dict[str, dict[str, Any]]
+
+
+def flow_blocks(flow: dict[str, Any], outcome: Outcome) -> list[Block]:
+    rows = [
+        ["Rows in the file", flow["rows"]],
+        *([f"Left out: {reason[:1].lower()}{reason[1:]}", count] for reason, count in flow["exclusions"]),
+        ["Analysed", flow["patients"]],
+        [f"With {outcome.phrase}", flow["events"]],
+        ["Without", flow["non_events"]],
+    ]
+    blocks: list[Block] = []
+    if flow["timed"]:
+        rows.append(["Lost to follow-up before then", flow["lost"]])
+        method = (
+            "A patient lost early is never counted as a no: those still followed are weighted to stand in for them."
+        )
+        if outcome.competing:
+            method += f" An earlier death without {outcome.label} counts as no {outcome.label}."
+        blocks.append(Note(f"{method} The weighted rate of {outcome.label} is {flow['rate']:.1%}."))
+    elif outcome.horizon:
+        blocks.append(Note(follow_up_reminder(outcome)))
+    return [Grid(["Step", "Patients"], [[name, f"{count:,}"] for name, count in rows]), *blocks]
+
+
+def follow_up_reminder(outcome: Outcome) -> str:
+    return (
+        f'The outcome is a bare yes or no. Each "no" needs {outcome.horizon:,} days of follow-up or an earlier death; '
+        "if some had less, the observed risk is too low. Give follow-up days or dates instead."
+    )
+
+
+def missingness(study: Study, fields: Fields) -> Grid:
+    rows = [
+        [p.label, count_and_share(fields[p.name]["missing"], fields[p.name]["missing"] + fields[p.name]["known"])]
+        for p in study.predictors
+    ]
+    return Grid(["Field", "Unknown"], rows)
+
+
+def side_by_side(study: Study, groups: dict[str, Fields], p_values: dict[str, float | None] | None = None) -> Grid:
+    rows = []
+    for predictor in study.predictors:
+        names = [f"{predictor.label}: {predictor.show(level)}" for level in predictor.levels]
+        names = names or [f"{predictor.label}, median (quartiles)"]
+        columns = [_cells(predictor, fields[predictor.name]) for fields in groups.values()]
+        if p_values is not None:
+            columns.append([p_value(p_values[predictor.name]), *[""] * (len(names) - 1)])
+        rows += [list(row) for row in zip(names, *columns, strict=True)]
+    return Grid(["Field", *groups, *(["p"] if p_values is not None else [])], rows)
+
+
+def _cells(predictor: Predictor, description: dict[str, Any]) -> list[str]:
+    if predictor.levels:
+        return [count_and_share(count, description["known"]) for count in description["counts"]]
+    if "quartiles" not in description:
+        return [MISSING]
+    return ["{1:.4g} ({0:.4g} to {2:.4g})".format(*description["quartiles"])]

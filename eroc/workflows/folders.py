@@ -1,0 +1,51 @@
+"""What commands leave in their output folder."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from eroc.errors import ErocError
+from eroc.files import write_whole
+from eroc.reports.about import about
+from eroc.reports.document import Document
+from eroc.reports.rendering import to_html, to_markdown
+from eroc.risk.folder import MANIFEST, save_model
+from eroc.risk.model import Model
+
+CARD = "MODEL_CARD.md"
+
+
+def check_output_folder(folder: Path, for_model: bool) -> None:
+    """Find out now, not after minutes of work, that the results could not be kept."""
+    if (folder / MANIFEST).exists():
+        if not for_model:
+            raise ErocError(f"{folder} holds a model, whose own report would be overwritten. Choose another --out.")
+        if b'"provenance"' not in (folder / MANIFEST).read_bytes():
+            raise ErocError(
+                f"{folder / MANIFEST} is not an EROC model's and would be overwritten. Choose another --out."
+            )
+    nearest = next(path for path in [folder.absolute(), *folder.absolute().parents] if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise ErocError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def report_files(document: Document, metrics: dict[str, Any]) -> dict[str, bytes]:
+    return {"report.html": to_html(document).encode(), "metrics.json": (json.dumps(metrics, indent=1) + "\n").encode()}
+
+
+def card_file(model: Model) -> dict[str, bytes]:
+    return {CARD: to_markdown(about(model)).encode()}
+
+
+def write_files(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        write_whole(folder / name, content)
+
+
+def write_model(folder: Path, model: Model, reports: dict[str, bytes]) -> None:
+    files = card_file(model) | reports
+    save_model(model, folder)
+    write_files(folder, files)

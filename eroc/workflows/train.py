@@ -1,0 +1,32 @@
+"""Training a model folder from a cohort."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from eroc.fitting.names import ENSEMBLE
+from eroc.fitting.training import Recipe, train_model
+from eroc.fitting.workers import Workers, on_one_thread
+from eroc.reading.cohort import Cohort
+from eroc.reports.about import about
+from eroc.risk.model import Model
+from eroc.workflows.folders import report_files, write_model
+
+
+def training_metrics(model: Model) -> dict[str, Any]:
+    summary = model.summary
+    return {
+        "n": summary["patients"],
+        "events": summary["events"],
+        **summary["cross_validation"]["models"][ENSEMBLE]["measures"],
+        "model": model.signature,
+        "details": summary,
+    }
+
+
+def train(cohort: Cohort, folder: Path, recipe: Recipe, workers: Workers) -> Model:
+    model = on_one_thread(partial(train_model, cohort, recipe, workers))
+    report = replace(about(model), title="Training report")
+    write_model(folder, model, report_files(report, training_metrics(model)))
+    return model
