@@ -74,16 +74,29 @@ def _descend(
             risk = 1 / (1 + np.exp(-log_odds))
             curvature = share * np.maximum(risk * (1 - risk), 1e-5)
             gradient = share * (outcome - risk)
-            remaining = gradient.copy()
+            remaining, before = gradient.copy(), coefficients.copy()
             shift, sweeps = _sweeps(columns, curvature, remaining, coefficients, signs, mix, strength, tolerance)
+            move = (gradient - remaining) / np.maximum(curvature, 1e-300)
+            # A long Newton step can overshoot and diverge; one of under 1 in every log-odds always descends.
+            while np.abs(move).max() > 1 and (
+                _objective(log_odds + move, outcome, share, coefficients, mix, strength)
+                > _objective(log_odds, outcome, share, before, mix, strength)
+            ):
+                move, shift, coefficients = move / 2, shift / 2, (coefficients + before) / 2
             intercept += shift
-            log_odds += (gradient - remaining) / np.maximum(curvature, 1e-300)
+            log_odds += move
             if sweeps == 1:
                 break
         path[step, 0] = intercept
         for column in range(len(columns)):
             path[step, column + 1] = coefficients[column]
     return path
+
+
+@kernel
+def _objective(log_odds: Array, outcome: Array, share: Array, slopes: Array, mix: float, strength: float) -> float:
+    penalty = mix * np.abs(slopes).sum() + (1 - mix) / 2 * (slopes * slopes).sum()
+    return float((share * (np.logaddexp(0.0, log_odds) - outcome * log_odds)).sum() + strength * penalty)
 
 
 @kernel
