@@ -31,24 +31,35 @@ def observed_expected(outcome: Array, risk: Array, weight: Array) -> Array:
 
 def calibration_intercept(outcome: Array, risk: Array, weight: Array) -> Array:
     """Calibration in the large: the slope is held at 1, unlike the intercept of rms::val.prob."""
+    if not _varies(outcome, weight):
+        return np.full(weight.shape[:-1], np.nan)
     return fit_logistic(np.ones((len(risk), 1)), outcome, weight, offset=logit(risk))[..., 0]
 
 
 def calibration_slope(outcome: Array, risk: Array, weight: Array) -> Array:
-    """Cox (1958). NaN if every patient has the same risk."""
-    if np.ptp(risk) == 0:
+    """Cox (1958). NaN if every patient has the same risk or the same outcome."""
+    if not (_varies(risk, weight) and _varies(outcome, weight)):
         return np.full(weight.shape[:-1], np.nan)
     return fit_logistic(with_intercept(logit(risk)), outcome, weight)[..., 1]
+
+
+def _varies(values: Array, weight: Array) -> bool:
+    """Over all rows of `weight`: a lone resample without events must still widen the interval."""
+    counted = values[np.atleast_2d(weight).any(axis=0)]
+    return bool((counted != counted[:1]).any())
 
 
 def hosmer_lemeshow(outcome: Array, risk: Array, weight: Array, groups: int = 10) -> HosmerLemeshow:
     """By tenths of risk, with two degrees of freedom fewer than groups, as ResourceSelection::hoslem.test."""
     inner_limits = np.unique(np.quantile(risk[weight > 0], np.linspace(0, 1, groups + 1)))[1:-1]
     group = np.searchsorted(inner_limits, risk)
-    size, squares, observed, expected = (np.bincount(group, weight * x) for x in (1, weight, outcome, risk))
-    size, squares, observed, expected = (each[size > 0] for each in (size, squares, observed, expected))
-    # squares / size is 1 without censoring, and otherwise discounts the patients that weights stand in for.
-    statistic = float(((observed - expected) ** 2 / (expected * (1 - expected / size) * squares / size)).sum())
+    size, observed, expected = (np.bincount(group, weight * x) for x in (1, outcome, risk))
+    size, observed, expected = (each[size > 0] for each in (size, observed, expected))
+    rate = expected / size
+    # Censoring inflates each outcome's squared residual by its typical weight. Events come earlier, so weigh less.
+    event_weight, other_weight = (w @ w / w.sum() if w.any() else 1 for w in (weight * outcome, weight * (1 - outcome)))
+    variance = expected * (1 - rate) * ((1 - rate) * event_weight + rate * other_weight)
+    statistic = float(((observed - expected) ** 2 / variance).sum())
     freedom = len(size) - 2
     return HosmerLemeshow(statistic, freedom, float(chdtrc(freedom, statistic)) if freedom > 0 else np.nan)
 

@@ -3,8 +3,16 @@
 import numpy as np
 
 from eroc.arrays import Array
+from eroc.errors import ErocError
 from eroc.metrics.discrimination import weight_by_score
 from eroc.reading.outcomes import Outcomes
+
+
+def follow_up_too_short(outcomes: Outcomes) -> bool:
+    """Whether those followed longest were lost before the horizon, which leaves nobody to stand in for them."""
+    if outcomes.days is None or not outcomes.lost.any():
+        return False
+    return bool(outcomes.days[outcomes.lost].max() == outcomes.days.max())
 
 
 def censoring_weights(outcomes: Outcomes, counts: Array | None = None) -> Array:
@@ -13,6 +21,11 @@ def censoring_weights(outcomes: Outcomes, counts: Array | None = None) -> Array:
     A patient lost before the horizon weighs 0. On a tied day, events come before losses, so the weighted rate equals
     the Aalen-Johansen estimate. `counts` gives each patient's copies, with a row per resample.
     """
+    if counts is None and follow_up_too_short(outcomes):
+        raise ErocError(
+            f"No patient was followed for {outcomes.horizon:g} days, so the risk by then cannot be estimated. "
+            "Check that follow-up is in days, or add patients with longer follow-up."
+        )
     counts = np.ones(len(outcomes)) if counts is None else counts
     if outcomes.days is None or not outcomes.lost.any():
         return counts

@@ -6,7 +6,7 @@ import numpy as np
 
 from eroc.arrays import Array, logit
 from eroc.metrics.calibration import Band, calibration_intercept, calibration_slope, observed_expected
-from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.censoring import censoring_weights, follow_up_too_short
 from eroc.metrics.discrimination import auc, delong, sensitivities
 from eroc.metrics.estimate import Estimate
 from eroc.metrics.scores import brier, log_losses, weighted_mean
@@ -20,11 +20,14 @@ def bootstrap(statistic: Callable[[Array], Array], outcomes: Outcomes, seed: int
     """`statistic` of the patients' weights: first for the cohort itself, then for each resample of it.
 
     It is given a row of weights per resample and returns a row for each. Weights for censoring are refitted each time.
+    All is NaN if follow-up is too short, as it may be in one centre or subgroup.
     """
     random, count = np.random.default_rng(seed), len(outcomes)
     size = max(1, _CELLS_PER_BATCH // count)
     with np.errstate(invalid="ignore", divide="ignore"):  # a resample may lack events
         rows = [statistic(censoring_weights(outcomes, np.ones((1, count))))]
+        if follow_up_too_short(outcomes):
+            return np.full((resamples + 1, *rows[0].shape[1:]), np.nan)
         for done in range(0, resamples, size):
             batch = min(size, resamples - done)
             picks = random.integers(count, size=(batch, count)) + count * np.arange(batch)[:, None]
