@@ -15,6 +15,7 @@ from eroc.fitting.names import COMPARED, ENSEMBLE
 from eroc.fitting.provenance import trained_provenance
 from eroc.fitting.resampling import FOLDS, Bootstrap, centres_to_leave_out, cohort_folds, held_out_risks
 from eroc.fitting.workers import Workers, stream
+from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
 from eroc.reading.cohort import Cohort
@@ -48,6 +49,7 @@ def check_trainable(cohort: Cohort) -> None:
                 f"Too few {'events' if side == 'with' else 'non-events'}: {count} patients {side} {outcome.phrase}. "
                 f"Training needs at least {FEWEST_EVENTS}, and a sound model usually over 100.{left_out}"
             )
+    censoring_weights(cohort.outcomes)  # refuses a cohort that nobody was followed through
 
 
 def fit_with_bootstrap(cohort: Cohort, recipe: Recipe, workers: Workers) -> tuple[Rivals, Uncertainty, dict[str, Any]]:

@@ -16,6 +16,14 @@ OPTIONAL_HEADERS = {
 }
 
 
+class ColumnError(ErocError):
+    """Fields that have no column, or more than one."""
+
+    def __init__(self, message: str, fields: list[str], fault: str) -> None:
+        super().__init__(message)
+        self.fields, self.fault = fields, fault
+
+
 class Column(NamedTuple):
     position: int
     scale: str = ""
@@ -79,7 +87,8 @@ def find_columns(study: Study, headers: list[str], mapping: Mapping, fields: Ite
         columns = candidates.get(field, [])
         if len(columns) > 1:
             names = " and ".join(f"'{headers[column.position]}'" for column in columns)
-            raise ErocError(f"Columns {names} could each be {field}. Remove or rename one, or choose in a mapping.")
+            message = f"Columns {names} could each be {field}. Remove or rename one, or choose in a mapping."
+            raise ColumnError(message, [field], f"is given twice, as {names}")
         if columns:
             found[field] = columns[0]
     return found

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from eroc.arrays import Array
-from eroc.errors import ErocError
-from eroc.reading.columns import Column, find_columns
+from eroc.reading.columns import Column, ColumnError, find_columns
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.values import Reading, cell_text, read_value
 from eroc.study.definition import Predictor, Study
@@ -114,9 +113,11 @@ def check_fields(study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPIN
         named = [
             f"{name} (mapped to '{mapping.columns[name]}')" if name in mapping.columns else name for name in missing
         ]
-        raise ErocError(
+        raise ColumnError(
             f"No column was found for: {', '.join(named)}. Add it (blank cells count as Unknown), or use a mapping "
-            "to name the column or to declare the field unknown."
+            "to name the column or to declare the field unknown.",
+            missing,
+            "is missing; give it, if only as unknown",
         )
     for name, total in totals.items():
         _take_totals(patients, study, name, total)

@@ -5,7 +5,7 @@ import re
 import zipfile
 import zlib
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from eroc.errors import ErocError
 from eroc.reading.limits import MEGABYTE, Limits
@@ -24,14 +24,24 @@ def read_sheets(content: bytes, limits: Limits, title_rows: int) -> dict[str, li
     try:
         if content.startswith(_ZIPPED):
             _check_extent(content, limits, title_rows)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=True)
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        sheets = {name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        return {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
+    except (CalamineError, CalamineSheet, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ErocError(
             "The workbook cannot be opened: it is damaged or has a password. Save it again as .xlsx or CSV."
         ) from error
-    return {name: [[_plain(cell) for cell in row] for row in rows] for name, rows in sheets.items()}
+
+
+def _rows(sheet: CalamineSheet) -> list[list[object]]:
+    rows = [[_plain(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged down a column shows one value for several patients, but stores it only for the first.
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+        if left == right and top < len(rows) and left < len(rows[top]):
+            for row in rows[top + 1 : bottom + 1]:
+                if any(cell != "" for cell in row):
+                    row[left] = rows[top][left]
+    return rows
 
 
 def _plain(cell: object) -> object:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +14,7 @@ import pandas as pd
 
 from eroc.arrays import Array, expit
 from eroc.errors import ErocError
+from eroc.progress import Progress, silently
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, check_fields, check_patients, written_frame
 from eroc.risk.ensemble import Ensemble
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 RESULT_COLUMNS = ("risk", "risk_low", "risk_high", "stage", "unknown", "warning", "problem", "model")
 _PATIENTS_PER_CHUNK = 1024  # bounds memory, since each may have 100 completions
+_EXPLAINED_PER_STEP = 64
 _MOST_THREADS = 4
 
 
@@ -44,6 +46,18 @@ def in_chunks(work: Callable[[Array], Array], values: Array, size: int = _PATIEN
         return work(values)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return np.concatenate(list(pool.map(work, np.split(values, range(size, len(values), size)))))
+
+
+def input_headers(headers: list[str], results: Collection[str]) -> list[str]:
+    """The input's headers, with `_input` added to any that a result would overwrite."""
+    taken, renamed = {*results, *headers}, []
+    for header in headers:
+        if header in results:
+            while header in taken:
+                header += "_input"
+            taken.add(header)
+        renamed.append(header)
+    return renamed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -143,6 +157,16 @@ class Model:
             pd.array(text, dtype="str") for text in (stages, unknown, warnings, problems, [self.signature] * count)
         ]
         return dict(zip(RESULT_COLUMNS, [*numbers.T, *texts], strict=True))
+
+    def explanations(self, patients: Patients, progress: Progress = silently) -> dict[str, Array]:
+        """The result columns that an explanation adds."""
+        values, accepted = patients.values, patients.accepted
+        steps = [slice(start, start + _EXPLAINED_PER_STEP) for start in range(0, len(values), _EXPLAINED_PER_STEP)]
+        contributions = np.empty(values.shape)
+        for step in progress(steps, "Explaining", len(steps)):
+            contributions[step] = self.contributions(values[step], accepted[step])
+        by_field = {f"shap_{name}": column for name, column in zip(self.study.names, contributions.T, strict=True)}
+        return {"base_risk": np.where(accepted, self.base_risk, np.nan), **by_field}
 
     def risks(self, values: Array) -> Array:
         """A row per checked patient: the risk, then its lower and upper limit."""

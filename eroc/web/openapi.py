@@ -1,0 +1,96 @@
+"""The OpenAPI description of the JSON routes, generated from the model's study."""
+
+from typing import Any
+
+from eroc.reading.patients import written_frame
+from eroc.risk.model import Model
+from eroc.study.definition import Predictor
+from eroc.workflows.api import MOST_BYTES, MOST_EXPLAINED, MOST_PATIENTS
+
+Schema = dict[str, Any]
+
+
+def _field(predictor: Predictor) -> Schema:
+    kind = "string" if predictor.levels else "integer" if predictor.kind == "count" else "number"
+    schema: Schema = {"title": predictor.label, "type": kind if predictor.required else [kind, "null"]}
+    if predictor.help:
+        schema["description"] = predictor.help
+    if predictor.levels:
+        return schema | {"enum": [*predictor.codes, *([] if predictor.required else [None])]}
+    return schema | {"minimum": predictor.range[0], "maximum": predictor.range[1]}
+
+
+def _object(properties: Schema, optional: Schema | None = None, **more: Any) -> Schema:
+    return {"type": "object", "required": list(properties), "properties": properties | (optional or {}), **more}
+
+
+def _text(description: str) -> Schema:
+    return {"type": "string", "description": description}
+
+
+def _number(description: str) -> Schema:
+    return {"type": ["number", "null"], "description": description}
+
+
+def _json(description: str, schema: Schema) -> Schema:
+    return {"description": description, "content": {"application/json": {"schema": schema}}}
+
+
+def _result(model: Model) -> Schema:
+    error = _object({"field": _text("The field."), "value": _text("As sent."), "message": _text("What is wrong.")})
+    always = {
+        "risk": _number(f"The probability of {model.study.outcome.phrase}; null if the patient was refused."),
+        "risk_low": _number("The lower limit of its 95% interval."),
+        "risk_high": _number("The upper limit of its 95% interval."),
+        "stage": _text(model.study.staging.label if model.study.staging else "Empty: this study has no staging."),
+        "unknown": _text("The fields that were averaged over."),
+        "warning": _text("Cautions to show with the risk."),
+        "problem": _text("Why the patient was refused; otherwise empty."),
+        "model": _text("The model's name, version and provenance. Show it beside the risk."),
+        "errors": {"type": "array", "items": error, "description": "The problem, by field."},
+    }
+    explained = {"base_risk": _number("With explain: the average risk, from which the Shapley values lead to risk.")}
+    explained |= {
+        f"shap_{p.name}": _number(f"With explain: the part due to {p.label}.") for p in model.study.predictors
+    }
+    return _object(always, explained, description="The patient's own keys, followed by these.")
+
+
+def describe(model: Model) -> Schema:
+    study = model.study
+    patient = _object(
+        {predictor.name: _field(predictor) for predictor in study.predictors},
+        description="null is Unknown. Other keys, such as id, come back unchanged.",
+        examples=written_frame(study, model.background_values[:1]).to_dict("records"),
+    )
+    request = _object(
+        {"patients": {"type": "array", "maxItems": MOST_PATIENTS, "items": {"$ref": "#/components/schemas/Patient"}}},
+        {"explain": {"type": "boolean", "default": False, "description": f"For at most {MOST_EXPLAINED} patients."}},
+        additionalProperties=False,
+    )
+    results = _object({"results": {"type": "array", "items": {"$ref": "#/components/schemas/Result"}}})
+    error = _object({"error": _text("The cause.")})
+    health = _object({"status": _text("ok"), "model": _text("Name and version."), "notice": _text("Provenance.")})
+    predict = {
+        "operationId": "predict",
+        "requestBody": {"required": True, **_json("The patients.", request)},
+        "responses": {
+            "200": _json("A result for each patient, in order.", results),
+            "400": _json("The request is malformed.", error),
+            "413": _json(f"The body is over {MOST_BYTES // 2**20} MB, or has too many patients.", error),
+        },
+    }
+    return {
+        "openapi": "3.1.0",
+        "info": {
+            "title": study.title,
+            "version": model.version,
+            "description": f"{study.population} {model.signature}".strip(),
+        },
+        "servers": [{"url": "../.."}],  # relative to this file, so that it holds behind any proxy
+        "paths": {
+            "/api/v1/predict": {"post": predict},
+            "/api/v1/health": {"get": {"operationId": "health", "responses": {"200": _json("The model.", health)}}},
+        },
+        "components": {"schemas": {"Patient": patient, "Result": _result(model)}},
+    }

@@ -1,0 +1,93 @@
+"""A JSON request for risks, and its answer."""
+
+import json
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from eroc.errors import ErocError
+from eroc.reading.columns import ColumnError
+from eroc.reading.patients import Patients, Problem
+from eroc.reading.values import cell_text
+from eroc.risk.model import Model, input_headers
+
+MOST_BYTES = 5 * 2**20
+MOST_PATIENTS = 10_000
+MOST_EXPLAINED = 100
+
+Record = dict[str, Any]
+
+
+class TooLargeError(ErocError):
+    pass
+
+
+def answer(model: Model, body: bytes) -> bytes:
+    records, explain = _parse(body)
+    patients = _check(model, records)
+    columns = model.results(patients)
+    if explain:
+        columns |= model.explanations(patients)
+    cells = {name: [None if cell != cell else cell for cell in column.tolist()] for name, column in columns.items()}
+    results = []
+    for row, (record, *found) in enumerate(zip(records, *cells.values(), strict=True)):
+        errors = [{"field": p.field, "value": p.value, "message": p.sentence()} for p in patients.problems.get(row, [])]
+        result = dict(zip(cells, found, strict=True)) | {"errors": errors}
+        results.append(dict(zip(input_headers(list(record), result), record.values(), strict=True)) | result)
+    return json.dumps({"results": results}).encode()
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        raise ValueError("an object has the same key twice")
+    return record
+
+
+def _parse(body: bytes) -> tuple[list[Record], bool]:
+    try:
+        request = json.loads(body, object_pairs_hook=_without_repeats)
+        # Python reads NaN, infinities and broken surrogates, none of which could be sent back.
+        json.dumps(request, allow_nan=False, ensure_ascii=False).encode()
+    except (ValueError, RecursionError) as error:
+        raise ErocError(f"The body is not valid JSON: {error}.") from error
+    if not isinstance(request, dict) or not isinstance(request.get("patients"), list):
+        raise ErocError('The body must be an object with a list of "patients".')
+    for key in sorted(request.keys() - {"patients", "explain"}):
+        raise ErocError(f'"{key}" is not recognised: the body has "patients" and optionally "explain".')
+    records, explain = request["patients"], request.get("explain", False)
+    if not isinstance(explain, bool):
+        raise ErocError('"explain" must be true or false.')
+    if len(records) > (most := MOST_EXPLAINED if explain else MOST_PATIENTS):
+        raise TooLargeError(f"A call takes at most {most:,} patients{' with explanations' if explain else ''}.")
+    for number, record in enumerate(records):
+        if not isinstance(record, dict):
+            raise ErocError(f"patients[{number}] must be an object.")
+        for key, value in record.items():
+            if isinstance(value, list | dict):
+                raise ErocError(f"patients[{number}].{key} must be text, a number, true, false or null.")
+    return records, explain
+
+
+def _check(model: Model, records: list[Record]) -> Patients:
+    """Patients with the same keys are checked as one table, so that a key left out is never taken for Unknown."""
+    groups = defaultdict(list)
+    for row, record in enumerate(records):
+        groups[tuple(sorted(record))].append(row)
+    everyone = Patients(np.full((len(records), len(model.study.names)), np.nan))
+    everyone.choices = {p.name: np.full(len(records), "", object) for p in model.study.predictors if p.levels}
+    for keys, rows in groups.items():
+        frame = pd.DataFrame([[cell_text(records[row][key]) for key in keys] for row in rows], None, keys, object)
+        try:
+            patients = model.check(frame)
+        except ColumnError as error:
+            everyone.problems.update({row: [Problem(name, "", error.fault) for name in error.fields] for row in rows})
+            continue
+        everyone.values[rows] = patients.values
+        for name, choices in patients.choices.items():
+            everyone.choices[name][rows] = choices
+        everyone.problems.update({rows[place]: found for place, found in patients.problems.items()})
+        everyone.warnings.update({rows[place]: found for place, found in patients.warnings.items()})
+    return everyone
