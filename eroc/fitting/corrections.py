@@ -3,7 +3,20 @@
 import numpy as np
 
 from eroc.arrays import Array
+from eroc.risk.ensemble import Ensemble
 from eroc.risk.uncertainty import Uncertainty, correction_basis
+
+
+def learner_disagreement(ensemble: Ensemble, values: Array, draws: int, random: np.random.Generator) -> Array:
+    """Draws of how far one learner stands from the blend, in either direction.
+
+    Resamples share the model's shrinkage and shape, so they cannot show its bias; how far learners of different
+    shapes disagree does.
+    """
+    learners = ensemble.learners.log_odds(values)
+    gaps = learners - ensemble.blended(learners)
+    errors: Array = gaps[np.arange(draws) % len(gaps)] * random.choice([-1, 1], (draws, 1))
+    return errors
 
 
 def fit_corrections(design: Array, log_odds: Array, errors: Array, random: np.random.Generator) -> Uncertainty:

@@ -9,7 +9,7 @@ import numpy as np
 from eroc.errors import ErocError
 from eroc.fitting import analysis
 from eroc.fitting.comparison import Rivals, fit_rivals
-from eroc.fitting.corrections import fit_corrections
+from eroc.fitting.corrections import fit_corrections, learner_disagreement
 from eroc.fitting.importance import importance
 from eroc.fitting.names import COMPARED, ENSEMBLE
 from eroc.fitting.provenance import trained_provenance
@@ -62,6 +62,7 @@ def fit_with_bootstrap(cohort: Cohort, recipe: Recipe, workers: Workers) -> tupl
     resamples, trees, shift = bootstrap.run(recipe.resamples, workers)
     log_odds = ensemble.log_odds(reference)
     errors = np.array([resample.log_odds for resample in resamples]) - log_odds
+    errors += learner_disagreement(ensemble, reference, len(errors), random)
     uncertainty = fit_corrections(ensemble.learners.encoding.design(reference), log_odds, errors, random)
     estimates = analysis.bootstrap_estimates(cohort, rivals.risks(cohort.values), resamples)
     return rivals, uncertainty, {"resamples": len(resamples), "trees": trees, "auc_shift": shift, "models": estimates}
