@@ -24,10 +24,10 @@ def read_sheets(content: bytes, limits: Limits, title_rows: int) -> dict[str, li
     try:
         if content.startswith(_ZIPPED):
             _check_extent(content, limits, title_rows)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=True)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return {name: _rows(workbook.get_sheet_by_name(name)) for name in names}
-    except (CalamineError, CalamineSheet, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+        return {name: _rows(workbook.get_sheet_by_name(name, load_merged_cells=True)) for name in names}
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise ErocError(
             "The workbook cannot be opened: it is damaged or has a password. Save it again as .xlsx or CSV."
         ) from error
