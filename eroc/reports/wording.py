@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+_EXTREME_COUNTS = {0: "fewer than 1", 100: "more than 99"}
+
 
 def whole_percent(risk: float) -> int:
     """The nearest whole percentage; halves go up."""
@@ -21,6 +23,25 @@ def percent(risk: float) -> str:
 def interval(low: float, high: float) -> str:
     limits = dict.fromkeys([percent(low), percent(high)])
     return f"95% interval {' to '.join(limits)}"
+
+
+def in_hundred(whole: int) -> str:
+    """A whole percentage as a number of people; like `percent`, never none or all."""
+    return f"{_EXTREME_COUNTS.get(whole, f'about {whole}')} in 100"
+
+
+def range_in_hundred(low: float, high: float) -> str:
+    first, last = whole_percent(low), whole_percent(high)
+    if first == last:
+        return in_hundred(first)
+    return f"somewhere from {_EXTREME_COUNTS.get(first, first)} to {_EXTREME_COUNTS.get(last, last)} in 100"
+
+
+def figures(risk: float) -> list[float]:
+    """How much of each of 100 figures to fill. At "<1%" and ">99%" one is part filled, so as not to show certainty."""
+    whole = whole_percent(risk)
+    filled = {0: 0.5, 100: 99.5}.get(whole, whole)
+    return [min(max(filled - place, 0), 1) for place in range(100)]
 
 
 def whole_points(average: float, risk: float, contributions: Sequence[float]) -> list[int]:

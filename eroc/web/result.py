@@ -6,6 +6,7 @@ from eroc.reports.assessment import Assessment
 from eroc.reports.waterfall import waterfall_steps
 from eroc.reports.waterfall_figure import waterfall_figure
 from eroc.web.markup import show
+from eroc.web.with_patient import offer_to_patient
 
 
 def show_result(assessment: Assessment) -> None:
@@ -18,4 +19,7 @@ def show_result(assessment: Assessment) -> None:
         config={"staticPlot": True},
         alt="Waterfall from the average risk to this patient's. The chart in words follows.",
     )
-    show("chart_notes", assessment, steps)
+    show("chart_caption", assessment.study)
+    with st.container(key="result-foot", horizontal=True, gap="xsmall"):
+        show("more", assessment, steps)
+        offer_to_patient(assessment)

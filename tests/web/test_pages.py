@@ -186,7 +186,7 @@ def test_another_study_brings_its_own_words_and_no_examples(app, monkeypatch, re
         app.switch_page(EXAMPLES)
 
 
-def test_showing_a_result_imports_no_training_library():
+def test_showing_a_result_imports_no_training_or_pdf_library():
     script = f"""
 import runpy, sys
 from streamlit.testing.v1 import AppTest
@@ -195,7 +195,7 @@ app = AppTest.from_file({str(SHELL)!r}, default_timeout=120)
 for name, value in {PATIENT!r}.items():
     app.session_state["answer-" + name] = value
 assert app.run().get("plotly_chart")
-print(sorted(sys.modules.keys() & {{"sklearn", "xgboost", "shap"}}))
+print(sorted(sys.modules.keys() & {{"sklearn", "xgboost", "shap", "reportlab"}}))
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=300)
     assert result.stdout.strip() == "[]", result.stderr

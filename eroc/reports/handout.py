@@ -1,0 +1,154 @@
+"""One patient's result as a one-page PDF."""
+
+import unicodedata
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+from io import BytesIO
+from pathlib import Path
+from threading import Lock
+
+from reportlab.lib.enums import TA_RIGHT
+from reportlab.lib.pagesizes import A4
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.pdfbase.pdfmetrics import registerFont
+from reportlab.pdfbase.ttfonts import TTFont
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import Flowable, HRFlowable, Paragraph, Spacer, Table
+
+from eroc.reports import handout_drawings as drawings
+from eroc.reports import waterfall, wording
+from eroc.reports.assessment import Assessment
+from eroc.reports.letter import source
+from eroc.reports.plain_words import plain_words
+
+# The fonts that every PDF reader has lack Cyrillic and many accented letters.
+_REGULAR, _BOLD = "LiberationSans-Regular", "LiberationSans-Bold"
+for _font in (_REGULAR, _BOLD):
+    registerFont(TTFont(_font, Path(__file__).with_name("fonts") / f"{_font}.ttf"))
+
+# Documents share those fonts, and reportlab moves a read position within each as it embeds them.
+_ONE_AT_A_TIME = Lock()
+
+_MARGIN = 40
+_SHRINK = 0.95
+_MUTED, _RULE, _CAUTION = "#4a5361", "#c9cfd8", "#f8f1e0"
+_BODY = ParagraphStyle("body", fontName=_REGULAR, fontSize=10.5, leading=13.5, spaceAfter=4)
+_TITLE = ParagraphStyle("title", _BODY, fontName=_BOLD, fontSize=17, leading=21)
+_COUNT = ParagraphStyle("count", _TITLE, fontSize=22, leading=26, textColor=waterfall.PATIENT_COLOUR)
+_LEAD = ParagraphStyle("lead", _BODY, fontSize=13, leading=16)
+_HEADING = ParagraphStyle("heading", _BODY, fontName=_BOLD)
+_SMALL = ParagraphStyle("small", _BODY, fontSize=8.5, leading=10.5, spaceAfter=2)
+_NOTE = ParagraphStyle("note", _SMALL, textColor=_MUTED)
+_BAR_LABEL = ParagraphStyle("bar", _SMALL, alignment=TA_RIGHT)
+_TOTAL_LABEL = ParagraphStyle("total", _BAR_LABEL, fontName=_BOLD)
+
+
+def handout_pdf(assessment: Assessment, day: date) -> bytes:
+    """An A4 page. Its parts flow down it, and shrink together if they would run over."""
+    file = BytesIO()
+    room_across, room_down = (side - 2 * _MARGIN for side in A4)
+    with _ONE_AT_A_TIME:
+        canvas = Canvas(file, pagesize=A4, lang="en-GB")
+        canvas.setTitle(assessment.study.title)
+        scale = 1.0
+        # Laid out afresh at each size: under KeepInFrame, tables keep their first widths and overprint.
+        while True:
+            sheet = _table([[_parts(assessment, day)]], [room_across / scale])
+            _, height = sheet.wrapOn(canvas, room_across / scale, room_down / scale)
+            if height * scale <= room_down:
+                break
+            scale *= _SHRINK
+        canvas.translate(_MARGIN, _MARGIN + room_down)
+        canvas.scale(scale, scale)
+        sheet.drawOn(canvas, 0, -height)
+        canvas.save()
+    return file.getvalue()
+
+
+def _parts(assessment: Assessment, day: date) -> list[Flowable]:
+    limits = [_rule(), _text(" ".join(["Limits of the model.", *assessment.limits]), _NOTE)]
+    return [
+        *_heading(assessment, day),
+        _rule(),
+        _for_patient(assessment),
+        *_cautions(assessment),
+        _rule(),
+        *_for_clinician(assessment),
+        *(limits if assessment.limits else []),
+    ]
+
+
+def _heading(assessment: Assessment, day: date) -> list[Flowable]:
+    return [
+        _text(assessment.study.title, _TITLE),
+        _text(assessment.study.population, _NOTE),
+        _text(source(assessment, day), _NOTE),
+        Spacer(0, 10),
+        # The calculator takes no name, so it is written on the paper.
+        _text(f"Name and hospital number: {'_' * 50}", _NOTE),
+    ]
+
+
+def _for_patient(assessment: Assessment) -> Flowable:
+    words = plain_words(assessment)
+    key = [[drawings.figures([fill]), _text(text)] for fill, text in [(1, words.filled), (0, words.outlined)]]
+    sentences = [
+        _text(words.before, _LEAD),
+        _text(words.count, _COUNT),
+        _text(words.after, _LEAD),
+        _table(key, [20, "*"], ("VALIGN", "MIDDLE")),
+        Spacer(0, 6),
+        _text(" ".join(words.explanation)),
+        _text(words.uncertainty),
+    ]
+    return _table([[drawings.figures(wording.figures(assessment.risk)), sentences]], [drawings.FIGURES_WIDTH + 18, "*"])
+
+
+def _cautions(assessment: Assessment) -> list[Flowable]:
+    lines = [_text(assessment.notice, _HEADING), *(_text(caution, _SMALL) for caution in assessment.cautions)]
+    padding = [(f"{side}PADDING", 6) for side in ("LEFT", "RIGHT", "TOP", "BOTTOM")]
+    return [Spacer(0, 6), _table([[lines]], ["100%"], ("BACKGROUND", _CAUTION), *padding)]
+
+
+def _for_clinician(assessment: Assessment) -> list[Flowable]:
+    study = assessment.study
+    answers = [(field.predictor.label, field.shown) for field in assessment.fields]
+    if study.staging and assessment.stage:
+        answers.append((study.staging.label, assessment.stage))
+    rows = [[_text(label, _NOTE), _text(shown, _SMALL)] for label, shown in answers]
+    inputs = [_text("Details used", _HEADING), _table(rows, ["50%", "50%"], ("RIGHTPADDING", 4))]
+
+    steps = waterfall.waterfall_steps(assessment)
+    labels = [_text(step.label, _TOTAL_LABEL if step.total else _BAR_LABEL) for step in steps]
+    rows = [
+        [label, "", bar] for label, bar in zip(labels, drawings.bars(steps, _REGULAR, _SMALL.fontSize), strict=True)
+    ]
+    chart = [
+        _text("From the average to this patient, in percentage points", _HEADING),
+        _table(rows, ["*", 6, drawings.BARS_WIDTH], ("VALIGN", "MIDDLE")),
+    ]
+    risk, interval = wording.percent(assessment.risk), wording.interval(assessment.low, assessment.high)
+    return [
+        _text(f"Risk of {study.outcome.phrase}: {risk} ({interval})", _LEAD),
+        Spacer(0, 4),
+        _table([[inputs, chart]], ["41%", "59%"]),
+        Spacer(0, 4),
+        _text(waterfall.caption(study), _NOTE),
+    ]
+
+
+def _text(text: str, style: ParagraphStyle = _BODY) -> Paragraph:
+    # Composed, because reportlab does not place a separate accent over its letter.
+    return Paragraph(escape(unicodedata.normalize("NFC", text), quote=False), style)
+
+
+def _rule() -> Flowable:
+    return HRFlowable(width="100%", thickness=0.5, color=_RULE, spaceBefore=9, spaceAfter=9)
+
+
+def _table(rows: Sequence[Sequence[object]], widths: Sequence[float | str], *settings: tuple[str, object]) -> Table:
+    """Each setting applies to every cell."""
+    plain = [("VALIGN", "TOP"), ("LEFTPADDING", 0), ("RIGHTPADDING", 0), ("TOPPADDING", 1), ("BOTTOMPADDING", 1)]
+    style = [(name, (0, 0), (-1, -1), value) for name, value in [*plain, *settings]]
+    return Table(rows, widths, style=style, hAlign="LEFT")

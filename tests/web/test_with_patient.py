@@ -1,0 +1,59 @@
+"""The patient's view, the letter and the PDF, in Chromium."""
+
+import pandas as pd
+from playwright.sync_api import expect
+from pypdf import PdfReader
+
+COVERS_THE_WINDOW = """() => [[1, 1], [innerWidth - 20, 1], [1, innerHeight - 2], [innerWidth - 20, innerHeight - 2]]
+    .every(point => document.querySelector(".stDialog > div").contains(document.elementFromPoint(...point)))"""
+
+
+def example(visit, **options):
+    page = visit("/examples", **options)
+    page.get_by_role("button", name="Open in calculator Example 3").click()
+    expect(page.get_by_role("button", name="Show the patient")).to_be_visible()
+    return page
+
+
+def whole_percent(model, **changes):
+    return round(100 * model.predict(pd.DataFrame([model.study.examples[2].patient | changes])).risk.iloc[0])
+
+
+def test_the_patients_view_hides_the_form_and_works_by_keyboard(visit, reference):
+    page = example(visit)
+    page.get_by_role("radiogroup", name="Differentiation").get_by_role("radio", name="Unknown").click()
+    expect(page.locator(".eroc-caution")).to_be_visible()
+    whole = whole_percent(reference, grade=None)
+    button = page.get_by_role("button", name="Show the patient")
+    button.press("Enter")
+    view = page.get_by_role("dialog")
+    expect(view).to_contain_text(f"About {whole} in 100 people with results like yours have the cancer come back")
+    expect(view.locator(".eroc-figures .filled")).to_have_count(whole)
+    expect(view.locator(".eroc-figures .outlined")).to_have_count(100 - whole)
+    for words in [reference.provenance.notice, "95% interval", "not a survival figure", "unknown or unusual"]:
+        expect(view.get_by_text(words)).to_be_in_viewport(ratio=1)
+    page.wait_for_function(COVERS_THE_WINDOW)
+    expect(view.get_by_text("Unknown: Differentiation")).to_be_hidden()
+    view.locator("summary").press("Enter")
+    expect(view.get_by_text("Unknown: Differentiation")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(view).to_have_count(0)
+    expect(button).to_be_focused()
+    expect(page.locator(".eroc-risk")).to_have_text(f"{whole}%")
+
+
+def test_letter_and_pdf_follow_an_answer_typed_just_before(visit, reference):
+    page = example(visit, width=390, height=844, permissions=["clipboard-read", "clipboard-write"])
+    for nodes in (0, 12):
+        risk = f"{whole_percent(reference, positive_nodes=nodes)}% (95% interval"
+        page.get_by_role("textbox", name="Positive nodes").fill(str(nodes))
+        page.get_by_role("button", name="Letter and PDF").click()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Download the one-page PDF").click()
+        (sheet,) = PdfReader(download.value.path()).pages
+        page.get_by_role("button", name="Copy to clipboard").click()
+        for text in (sheet.extract_text(), page.evaluate("navigator.clipboard.readText()")):
+            assert risk in text
+            assert f"Positive nodes: {nodes}" in text
+        page.get_by_role("button", name="Close").click()
+        expect(page.get_by_role("dialog")).to_have_count(0)
