@@ -9,11 +9,15 @@ from eroc.cli.shared import add_file_arguments, add_model_argument, mapping_of, 
 from eroc.errors import ErocError
 from eroc.files import write_whole
 
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file_arguments(parser)
     add_model_argument(parser)
-    parser.add_argument("--out", type=Path, metavar="FILE", help="where to write (default: CSV on standard output)")
+    parser.add_argument(
+        "--out", type=Path, metavar="FILE", help="a .csv or .xlsx file (default: CSV on standard output)"
+    )
     parser.add_argument("--explain", action="store_true", help="add each field's Shapley value")
 
 
@@ -22,13 +26,21 @@ def run(args: argparse.Namespace) -> int:
     from eroc.reports.spreadsheets import to_csv
     from eroc.workflows.predict import score_list
 
+    suffix = args.out.suffix.lower() if args.out else ""
+    if suffix in _OTHER_WORKBOOKS:
+        raise ErocError(f"--out cannot write {suffix} files. End the name with .xlsx for Excel, or with .csv.")
     content = read_bytes(args.file)
     if args.out and args.out.exists() and args.out.samefile(args.file):
         raise ErocError("--out is the input file. Choose another name, so that the original is kept.")
     model = eroc.load(args.model)
     mapping = mapping_of(args, model.study)
     scored = score_list(model, read_table(content, model.study, mapping), mapping, args.explain, progress_bar)
-    output = to_csv(scored.joined()).encode()
+    if suffix == ".xlsx":
+        from eroc.reports.workbooks import to_excel
+
+        output = to_excel(scored.joined())
+    else:
+        output = to_csv(scored.joined()).encode()
     if args.out:
         write_whole(args.out, output)
     else:

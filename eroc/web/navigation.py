@@ -14,7 +14,10 @@ _CALCULATOR = _PAGES / "calculator.py"
 
 
 def pages(study: Study) -> list[st.Page]:
-    listed = [st.Page(_CALCULATOR, title="Calculator", default=True)]
+    listed = [
+        st.Page(_CALCULATOR, title="Calculator", default=True),
+        st.Page(_PAGES / "patient_list.py", title="Patient list"),
+    ]
     if study.examples:
         listed.append(st.Page(_PAGES / "examples.py", title="Worked examples"))
     return [*listed, st.Page(_PAGES / "about.py", title="About this model")]

@@ -39,9 +39,7 @@ class ScoredList:
 def score_list(
     model: Model, table: Table, mapping: Mapping = NO_MAPPING, explain: bool = False, progress: Progress = silently
 ) -> ScoredList:
-    patients = model.check(table.frame, mapping)
-    for position, problem in table.problems.items():
-        patients.problems[position] = [problem]
+    patients = _check(model, table, mapping)
     results = model.results(patients)
     if explain:
         accepted = patients.accepted
@@ -52,3 +50,41 @@ def score_list(
         results["base_risk"] = np.where(accepted, model.base_risk, np.nan)
         results |= {f"shap_{name}": column for name, column in zip(model.study.names, np.vstack(parts).T, strict=True)}
     return ScoredList(table, patients, pd.DataFrame(results, index=table.frame.index))
+
+
+def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mapping = NO_MAPPING) -> ScoredList:
+    """As `score_list`, but only the rows that now read differently are scored. `before` is from the same model."""
+    if not table.frame.index.equals(before.table.frame.index):
+        return score_list(model, table, mapping)
+    # Every row is checked, since what a code means can depend on the rest of its column.
+    patients = _check(model, table, mapping)
+    rows = _differing(before.patients, patients)
+    results = before.results.copy()
+    if rows:
+        changed = Patients(
+            patients.values[rows],
+            {name: choices[rows] for name, choices in patients.choices.items()},
+            {place: patients.problems[row] for place, row in enumerate(rows) if row in patients.problems},
+            {place: patients.warnings[row] for place, row in enumerate(rows) if row in patients.warnings},
+        )
+        for name, column in model.results(changed).items():
+            results.loc[results.index[rows], name] = column
+    return ScoredList(table, patients, results)
+
+
+def _check(model: Model, table: Table, mapping: Mapping) -> Patients:
+    patients = model.check(table.frame, mapping)
+    for position, problem in table.problems.items():
+        patients.problems[position] = [problem]
+    return patients
+
+
+def _differing(old: Patients, new: Patients) -> list[int]:
+    differs = np.asarray(~np.isclose(old.values, new.values, rtol=0, atol=0, equal_nan=True).all(axis=1))
+    for name, choices in new.choices.items():
+        differs |= choices != old.choices[name]
+    for row in {*old.problems, *new.problems, *old.warnings, *new.warnings}:
+        if (old.problems.get(row), old.warnings.get(row)) != (new.problems.get(row), new.warnings.get(row)):
+            differs[row] = True
+    rows: list[int] = differs.nonzero()[0].tolist()
+    return rows

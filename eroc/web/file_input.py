@@ -1,0 +1,78 @@
+"""The way a file of patients comes into a page: upload it, map it, clear it."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import streamlit as st
+
+from eroc.reports.workbooks import template
+from eroc.study.definition import Study
+from eroc.web.mapping_panel import mapping_panel
+from eroc.web.markup import literal, show
+from eroc.web.uploads import file_taker, forget
+from eroc.workflows.intake import Intake
+
+_STYLE = Path(__file__).with_name("lists.css")
+
+
+def file_input(
+    key: str,
+    study: Study,
+    fields: Sequence[str],
+    check: Callable[[Intake], str],
+    demo: Callable[[], bytes] | None = None,
+    offer_template: bool = False,
+) -> Intake | None:
+    """The file, once it is usable: see its `table`, `mapping` and `sha256`.
+
+    `fields` are offered for mapping. `check` is called once for each state of a file that has a table, and says what
+    keeps the page from using it, or "". Clear also drops every session entry whose name starts with `key` and a hyphen,
+    so give such a name to anything made from the file, widgets included.
+    """
+    st.html(_STYLE)
+    intake: Intake | None = st.session_state.get(f"{key}-file")
+    if intake is not None and intake.study is not study:
+        forget(key)
+        intake = None
+    if intake is None:
+        _ask_for_file(key, study, demo, offer_template)
+        return None
+
+    revision, error = st.session_state.get(f"{key}-checked", (None, ""))
+    if revision != intake.revision:
+        with st.spinner("Reading the patients"):
+            error = intake.error or check(intake)
+        st.session_state[f"{key}-checked"] = intake.revision, error
+    with st.container(key=f"file-bar-{key}", horizontal=True, vertical_alignment="center"):
+        st.text(intake.name, width="stretch")
+        if intake.corrected:
+            cells = f"{intake.corrected:,} correction{'s' * (intake.corrected != 1)}"
+            st.button(f"Undo {cells}", key=f"{key}-undo", on_click=intake.undo_corrections)
+        mappable = bool(intake.table or intake.needs_sheet)
+        if error:  # the panel opens by itself, and then stays until it is closed
+            st.session_state[f"{key}-matching"] = True
+        matching = mappable and st.toggle("Match columns and values", key=f"{key}-matching", disabled=bool(error))
+        st.button("Clear", key=f"{key}-clear", on_click=forget, args=(key,))
+    with st.container(key=f"file-help-{key}"):
+        if error:
+            show("problems", ["Choose the sheet that holds the patients." if intake.needs_sheet else error])
+        if matching:
+            mapping_panel(key, intake, fields)
+    return None if error else intake
+
+
+def _ask_for_file(key: str, study: Study, demo: Callable[[], bytes] | None, offer_template: bool) -> None:
+    def take(name: str, content: bytes) -> None:
+        st.session_state[f"{key}-file"] = Intake(study, name, content)
+
+    with st.container(key=f"card-upload-{key}"):
+        kinds = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls"]
+        file_taker("Upload a CSV or Excel file, with a row for each patient", f"{key}-upload", kinds, take)
+        with st.container(horizontal=True):
+            if demo:
+                st.button("Try the demo list", on_click=lambda: take("Demo list (made-up patients)", demo()))
+            if offer_template:
+                st.download_button("Excel template", lambda: template(study), "template.xlsx", on_click="ignore")
+        labels = literal(", ".join(predictor.label for predictor in study.predictors))
+        st.caption(f"Columns: {labels}. Other headers can be matched after uploading.")
+        st.caption("The file is held in the server’s memory until you clear it or your session ends.")

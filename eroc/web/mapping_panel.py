@@ -1,0 +1,142 @@
+"""Saying on the page which column is which field, and what a file's codes mean."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from eroc.errors import ErocError
+from eroc.reading.columns import candidate_columns
+from eroc.reading.mapping import DATE_ORDERS, Mapping, parse_mapping
+from eroc.study.spelling import header_key
+from eroc.web.markup import show
+from eroc.web.uploads import file_taker
+from eroc.workflows import matching
+from eroc.workflows.intake import Intake
+
+_MOST_VALUES = 40
+_UNKNOWN = "unknown"
+_HEADER = "header:"  # keeps a header from being taken for another option
+_BOX_WIDTH = 230
+
+
+def mapping_panel(key: str, intake: Intake, fields: Sequence[str]) -> None:
+    panel = _Panel(key, intake)
+    with st.container(key=f"card-mapping-{key}"):
+        if len(intake.sheets) > 1 or intake.needs_sheet:
+            sheets = {"": "Find it automatically"} | {sheet: sheet for sheet in intake.sheets}
+            panel.choose("Sheet", "sheet", sheets, intake.mapping.sheet, lambda m, sheet: replace(m, sheet=sheet))
+        columns, values, saved = st.tabs(["Columns", "Values", "Save or load"])
+        if intake.table:
+            with columns, st.container(horizontal=True):
+                panel.columns(intake.table.frame, fields)
+            with values:
+                panel.values(intake.table.frame, fields)
+        with saved:
+            panel.save_or_load()
+
+
+class _Panel:
+    def __init__(self, key: str, intake: Intake) -> None:
+        self.key, self.intake, self.study, self.mapping = key, intake, intake.study, intake.mapping
+
+    def choose(
+        self, label: str, name: str, options: dict[str, str], chosen: str, change: Callable[[Mapping, str], Mapping]
+    ) -> None:
+        """A box that shows what the mapping says, and changes it."""
+        widget, intake = f"{self.key}-map-{name}", self.intake
+        if chosen not in options:
+            options = options | {chosen: chosen.removeprefix(_HEADER)}
+        st.session_state[widget] = chosen
+        with st.container(width=_BOX_WIDTH, gap="xxsmall"):
+            st.text(label)  # a box's own label is Markdown, which makes a link of an address even when escaped
+            st.selectbox(
+                re.sub(r"[^\w -]|_", " ", label).strip(),
+                list(options),
+                format_func=options.__getitem__,
+                key=widget,
+                on_change=lambda: intake.remap(change(intake.mapping, st.session_state[widget])),
+                label_visibility="collapsed",
+            )
+
+    def columns(self, frame: pd.DataFrame, fields: Sequence[str]) -> None:
+        study, mapping, headers = self.study, self.mapping, list(frame.columns)
+        offered = {_HEADER + header: header for header in matching.nameable(headers)}
+        for name in fields:
+            found = candidate_columns(study, headers, matching.with_column(mapping, name)).get(name, [])
+            automatic = f"Found: {headers[found[0].position]}" if len(found) == 1 else "Several columns: choose one"
+            options = {"": automatic if found else "No column found"}
+            if name not in study.names or not study[name].required:
+                options[_UNKNOWN] = "Unknown for everyone"
+            chosen = _UNKNOWN if name in mapping.unknown else ""
+            if not chosen and name in mapping.columns:
+                wanted = mapping.columns[name]
+                chosen = _HEADER + next((h for h in headers if header_key(h) == header_key(wanted)), wanted)
+            label = matching.field_label(study, name)
+            self.choose(label, f"column-{name}", options | offered, chosen, partial(_with_column, name))
+
+    def values(self, frame: pd.DataFrame, fields: Sequence[str]) -> None:
+        study, mapping = self.study, self.mapping
+        columns = matching.sole_columns(study, frame, mapping)
+        coded = {name: field for name, field in matching.coded_fields(study, fields).items() if name in columns}
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            name = st.selectbox(
+                "Field",
+                list(coded),
+                None,
+                lambda name: coded[name].label,
+                key=f"{self.key}-map-field",
+                placeholder="Choose a field",
+                width=_BOX_WIDTH,
+            )
+            if name and coded[name].scales:
+                scales = {"": "As the header says"} | {scale.name: scale.name for scale in coded[name].scales}
+                chosen = mapping.scales.get(name, "")
+                self.choose("Scale", f"scale-{name}", scales, chosen, lambda m, s: matching.with_scale(m, name, s))
+            if set(fields) & set(study.outcome.dates.values()):
+                orders = {"": "As the file shows"} | {order: order.capitalize() for order in DATE_ORDERS}
+                self.choose("Dates", "dates", orders, mapping.dates, lambda m, order: replace(m, dates=order))
+        if not name:
+            return
+        field = coded[name]
+        values = matching.column_values(study, field, frame.iloc[:, [columns[name].position]], mapping)
+        meanings = {choice: field.show(choice) for choice in field.codes}
+        meanings |= {} if field.required else {_UNKNOWN: field.show(None)}
+        with st.container(horizontal=True):
+            for value in values[:_MOST_VALUES]:
+                unmapped = f"Read as {value.read_as}" if value.read_as else "Not accepted: choose"
+                options = {"": "Leave as typed" if value.meant else unmapped} | meanings
+                change = partial(_with_value, name, value.typed)
+                label = f"“{' '.join(value.typed.split())[:60]}” means"
+                self.choose(label, f"value-{name}-{value.typed.encode().hex()}", options, value.meant or "", change)
+        if not values:
+            st.caption("There is nothing to match in this column.")
+        elif len(values) > _MOST_VALUES:
+            st.caption(f"The first {_MOST_VALUES} of {len(values):,} values. Check that this is the right column.")
+
+    def save_or_load(self) -> None:
+        refusal, mapping = f"{self.key}-map-refusal", self.mapping
+
+        def load(_name: str, content: bytes) -> None:
+            try:
+                self.intake.remap(parse_mapping(content, self.study))
+            except ErocError as error:
+                st.session_state[refusal] = str(error)
+
+        st.download_button("Download this mapping", mapping.to_json, "mapping.json", on_click="ignore")
+        file_taker("Or load a mapping that you saved before", f"{self.key}-map-upload", ["json"], load)
+        if refusal in st.session_state:
+            show("problems", [st.session_state.pop(refusal)])
+
+
+def _with_column(name: str, mapping: Mapping, option: str) -> Mapping:
+    if option == _UNKNOWN:
+        return matching.with_column(mapping, name, unknown=True)
+    return matching.with_column(mapping, name, option.removeprefix(_HEADER))
+
+
+def _with_value(name: str, typed: str, mapping: Mapping, meant: str) -> Mapping:
+    return matching.with_value(mapping, name, typed, meant)
