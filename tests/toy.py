@@ -51,3 +51,10 @@ def toy_frame(count, seed, signal=1.0, missing=0.0):
 
 def toy_cohort(*arguments, **options):
     return read_cohort(Table(toy_frame(*arguments, **options)), STUDY)
+
+
+def typical_outcomes(risk, score):
+    """Outcomes without sampling noise: going up the score, an event each time the risks add up to one more."""
+    order, outcomes = np.argsort(score), np.empty(len(risk))
+    outcomes[order] = np.diff(np.floor(np.r_[0, risk[order].cumsum()] + 0.5))
+    return outcomes

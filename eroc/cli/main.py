@@ -5,10 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
-from eroc.cli import predict, serve, train
+from eroc.cli import predict, serve, train, update, validate
 from eroc.errors import ErocError
 
-COMMANDS = {"serve": serve, "predict": predict, "train": train}
+COMMANDS = {"serve": serve, "predict": predict, "train": train, "validate": validate, "update": update}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import hashlib
 import os
 import sys
 from collections.abc import Callable, Iterable
@@ -82,8 +83,15 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which is sent the patients")
 
 
-def say_exclusions(cohort: Cohort) -> None:
+def cohort_of(args: argparse.Namespace, study: Study, complete_cases: bool = False) -> tuple[Cohort, str]:
+    """The file's patients and its SHA-256. Says who was left out."""
+    from eroc.reading.cohort import read_cohort
+    from eroc.reading.tables import read_bytes, read_table
+
+    mapping, content = mapping_of(args, study), read_bytes(args.file)
+    cohort = read_cohort(read_table(content, study, mapping), study, mapping, complete_cases)
     say_refusals(cohort.refusals)
     for reason, count in cohort.exclusions.items():
         say(f"Left out {count:,}: {reason}.")
-    say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {cohort.study.outcome.phrase}.")
+    say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")
+    return cohort, hashlib.sha256(content).hexdigest()

@@ -7,10 +7,9 @@ from eroc.cli.shared import (
     add_cohort_arguments,
     add_worker_arguments,
     at_least,
-    mapping_of,
+    cohort_of,
     progress_bar,
     say,
-    say_exclusions,
 )
 
 FEWEST_RESAMPLES = 20  # fewer would leave the width of every interval to chance
@@ -36,18 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from eroc.fitting.training import Recipe
     from eroc.fitting.workers import Workers, cluster
-    from eroc.reading.cohort import read_cohort
-    from eroc.reading.tables import read_bytes, read_table
     from eroc.reports.numbers import with_interval
     from eroc.study.loading import load_study
     from eroc.workflows.folders import check_output_folder
     from eroc.workflows.train import train, training_metrics
 
     study = load_study(args.study)
-    mapping = mapping_of(args, study)
-    check_output_folder(args.out, for_model=True)
-    cohort = read_cohort(read_table(read_bytes(args.file), study, mapping), study, mapping, args.complete_cases)
-    say_exclusions(cohort)
+    check_output_folder(args.out, args.file, for_model=True)
+    cohort, _ = cohort_of(args, study, args.complete_cases)
     recipe = Recipe(args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.name)
     with cluster(args.scheduler):
         model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar))

@@ -12,24 +12,8 @@ from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.description import table_one
 from eroc.metrics.estimate import Estimate
 from eroc.metrics.performance import auc_estimate, performance, point_632, roc_band
-from eroc.metrics.sample_size import cox_snell_from_auc, development_size
 from eroc.metrics.scores import weighted_mean
 from eroc.reading.cohort import Cohort
-
-_LEAST_AUC, _GREATEST_AUC = 0.6, 0.95  # Riley's formula has no answer for a model that cannot rank
-
-
-def cohort_flow(cohort: Cohort) -> dict[str, Any]:
-    return {
-        "rows": len(cohort) + sum(cohort.exclusions.values()),
-        "exclusions": [[reason, count] for reason, count in cohort.exclusions.items()],
-        "patients": len(cohort),
-        "events": cohort.events,
-        "non_events": cohort.non_events,
-        "lost": int(cohort.outcomes.lost.sum()),
-        "rate": weighted_mean(cohort.outcomes.event, censoring_weights(cohort.outcomes)),
-        "timed": cohort.outcomes.days is not None,
-    }
 
 
 def by_outcome(cohort: Cohort) -> dict[str, Any]:
@@ -94,9 +78,3 @@ def _mean(estimates: list[Estimate], sizes: Array) -> Estimate:
     below, above = (np.sqrt(shares**2 @ (values[:, side] - values[:, 0]) ** 2) for side in (1, 2))
     mean = shares @ values[:, 0]
     return Estimate(mean, mean - below, mean + above)
-
-
-def riley_minimum(parameters: int, rate: float, area: float) -> dict[str, Any]:
-    assumed = float(np.clip(area, _LEAST_AUC, _GREATEST_AUC))
-    needed = development_size(parameters, rate, cox_snell_from_auc(rate, assumed))
-    return {"parameters": parameters, "assumed_auc": assumed, "needed": needed}

@@ -8,7 +8,8 @@ from eroc.fitting.blend import fit_blend
 from eroc.fitting.booster import BoosterSettings, fit_booster, matrix_of, start_boosting, tune_booster
 from eroc.fitting.forest import TREES, ForestSettings, fit_forest, tune_forest
 from eroc.fitting.net import NetSettings, fit_net, linear_predictor, tune_net
-from eroc.fitting.sample import INNER_FOLDS, Sample, stratified_folds
+from eroc.fitting.sample import INNER_FOLDS, Sample
+from eroc.metrics.folds import stratified_folds
 from eroc.risk.ensemble import Ensemble, Learners
 
 

@@ -1,6 +1,5 @@
 """Testing the whole recipe on patients it did not see: by fold, by centre and by bootstrap."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,22 +11,15 @@ from eroc.fitting.comparison import fit_rivals
 from eroc.fitting.ensemble import Settings
 from eroc.fitting.forest import TREES
 from eroc.fitting.names import COMPARED
-from eroc.fitting.sample import stratified_folds
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.discrimination import auc
 from eroc.metrics.scores import brier, log_loss
 from eroc.reading.cohort import Cohort
 
-FOLDS = 10
 MEASURES = ("auc", "brier", "log_loss")
 FEW_TREES, TREE_TOLERANCE, TREE_CHECKS = 200, 0.005, 20
-OTHER_CENTRES = "Other or unnamed"
-_MOST_CENTRES, _SMALLEST_CENTRE, _FEWEST_TO_FIT = 20, 10, 10
-
-
-def cohort_folds(cohort: Cohort, random: np.random.Generator, folds: int = FOLDS) -> Array:
-    return stratified_folds(cohort.outcomes.event - cohort.outcomes.lost, folds, random)
+_FEWEST_TO_FIT = 10
 
 
 def _held_out(cohort: Cohort, held: Array, random: np.random.Generator, options: dict[str, Any]) -> Array:
@@ -44,16 +36,9 @@ def held_out_risks(cohort: Cohort, group: Array, seed: int, workers: Workers, st
     return risks
 
 
-def pooled_centres(cohort: Cohort) -> Array:
-    """Each patient's centre, with small and unnamed ones pooled."""
-    sizes = Counter(name for name in cohort.centres.tolist() if name).most_common(_MOST_CENTRES)
-    kept = {name for name, size in sizes if size >= _SMALLEST_CENTRE}
-    return np.array([name if name in kept else OTHER_CENTRES for name in cohort.centres.tolist()], object)
-
-
 def centres_to_leave_out(cohort: Cohort) -> tuple[list[str], Array]:
     """Their names and each patient's number among them. A centre stays in if the rest are too few to fit to."""
-    centres = pooled_centres(cohort)
+    centres = cohort.pooled_centres()
     rests = {name: cohort.take(centres != name) for name in sorted(set(centres.tolist()))}
     names = [name for name, rest in rests.items() if min(rest.events, rest.non_events) >= _FEWEST_TO_FIT]
     return names, np.array([names.index(name) if name in names else -1 for name in centres.tolist()])

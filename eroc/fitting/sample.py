@@ -57,11 +57,3 @@ def cut_points(column: Array, most_bins: int) -> Array:
         quantiles = np.quantile(column, np.arange(1, most_bins) / most_bins, method="lower")
         midpoints = midpoints[np.unique(np.searchsorted(distinct, quantiles).clip(max=len(midpoints) - 1))]
     return midpoints
-
-
-def stratified_folds(strata: Array, folds: int, random: np.random.Generator) -> Array:
-    """A fold number for each patient, dealt so that every fold gets its share of each stratum."""
-    order = np.lexsort([random.random(len(strata)), strata])
-    fold = np.empty(len(strata), int)
-    fold[order] = np.arange(len(strata)) % folds
-    return fold

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from eroc.errors import ErocError
 from eroc.fitting import analysis
 from eroc.fitting.comparison import Rivals, fit_rivals
 from eroc.fitting.corrections import fit_corrections, learner_disagreement
 from eroc.fitting.importance import importance
 from eroc.fitting.names import COMPARED, ENSEMBLE
 from eroc.fitting.provenance import trained_provenance
-from eroc.fitting.resampling import FOLDS, Bootstrap, centres_to_leave_out, cohort_folds, held_out_risks
+from eroc.fitting.resampling import Bootstrap, centres_to_leave_out, held_out_risks
 from eroc.fitting.workers import Workers, stream
-from eroc.metrics.censoring import censoring_weights
-from eroc.metrics.description import describe_fields
+from eroc.metrics.description import cohort_flow, describe_fields
 from eroc.metrics.estimate import plain
+from eroc.metrics.folds import FOLDS, outcome_folds
+from eroc.metrics.sample_size import training_size
 from eroc.reading.cohort import Cohort
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model
@@ -34,22 +34,6 @@ class Recipe:
     folds: int = FOLDS
     isotonic: bool = False
     name: str = "Local model"
-
-
-def check_trainable(cohort: Cohort) -> None:
-    outcome, counts = cohort.study.outcome, {"with": cohort.events, "without": cohort.non_events}
-    left_out = "".join(f" {reason}: {count} left out." for reason, count in cohort.exclusions.items())
-    if not len(cohort):
-        raise ErocError(f"No row can be used.{left_out}")
-    for side, count in counts.items():
-        if count == 0:
-            raise ErocError(f"There is only one outcome class: no patient is {side} {outcome.phrase}.{left_out}")
-        if count < FEWEST_EVENTS:
-            raise ErocError(
-                f"Too few {'events' if side == 'with' else 'non-events'}: {count} patients {side} {outcome.phrase}. "
-                f"Training needs at least {FEWEST_EVENTS}, and a sound model usually over 100.{left_out}"
-            )
-    censoring_weights(cohort.outcomes)  # refuses a cohort that nobody was followed through
 
 
 def fit_with_bootstrap(cohort: Cohort, recipe: Recipe, workers: Workers) -> tuple[Rivals, Uncertainty, dict[str, Any]]:
@@ -69,15 +53,14 @@ def fit_with_bootstrap(cohort: Cohort, recipe: Recipe, workers: Workers) -> tupl
 
 
 def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
-    check_trainable(cohort)
+    cohort.require(FEWEST_EVENTS, "Training")
+    flow = cohort_flow(cohort)
     seed = recipe.seed
     rivals, uncertainty, bootstrap = fit_with_bootstrap(cohort, recipe, workers)
-    fold = cohort_folds(cohort, stream(seed, "folds"), recipe.folds)
+    fold = outcome_folds(cohort.outcomes, stream(seed, "folds"), recipe.folds)
     risks = held_out_risks(cohort, fold, seed, workers, "Cross-validation", isotonic=recipe.isotonic)
     tasks = [partial(analysis.cross_validated, cohort, risk, seed) for risk in risks]
     models = dict(zip(COMPARED, workers.run("Measuring", tasks), strict=True))
-    flow = analysis.cohort_flow(cohort)
-    parameters = sum(len(p.levels) - 1 if p.kind == "category" else 1 for p in cohort.study.predictors)
     summary = {
         "patients": len(cohort),
         "events": cohort.events,
@@ -86,7 +69,7 @@ def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
         "fields": describe_fields(cohort.study, cohort.values),
         "flow": flow,
         "table_one": analysis.by_outcome(cohort),
-        "sample_size": analysis.riley_minimum(parameters, flow["rate"], models[ENSEMBLE]["measures"]["auc"].estimate),
+        "sample_size": training_size(cohort.study, flow["rate"], models[ENSEMBLE]["measures"]["auc"].estimate),
         "cross_validation": {
             "folds": recipe.folds,
             "models": models,

@@ -6,9 +6,25 @@ import numpy as np
 from scipy import stats
 
 from eroc.arrays import Array
+from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.scores import weighted_mean
+from eroc.reading.cohort import Cohort
 from eroc.study.definition import Predictor, Study
 
 FEWEST_DESCRIBED = 5  # the quartiles of fewer patients would be their values
+
+
+def cohort_flow(cohort: Cohort) -> dict[str, Any]:
+    return {
+        "rows": len(cohort) + sum(cohort.exclusions.values()),
+        "exclusions": [[reason, count] for reason, count in cohort.exclusions.items()],
+        "patients": len(cohort),
+        "events": cohort.events,
+        "non_events": cohort.non_events,
+        "lost": int(cohort.outcomes.lost.sum()),
+        "rate": weighted_mean(cohort.outcomes.event, censoring_weights(cohort.outcomes)),
+        "timed": cohort.outcomes.days is not None,
+    }
 
 
 def _describe(predictor: Predictor, column: Array) -> dict[str, Any]:

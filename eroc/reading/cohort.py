@@ -1,7 +1,7 @@
 """Patients with outcomes, and an account of every row that was left out."""
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -17,6 +17,8 @@ from eroc.reading.values import UNKNOWN_WORDS, YES_NO
 from eroc.study.definition import Study
 from eroc.study.spelling import value_key
 
+_MOST_CENTRES, _SMALLEST_CENTRE = 20, 10
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
@@ -27,9 +29,11 @@ class Cohort:
     ids: Array
     centres: Array
     stages: Array
+    fingerprint: str  # the same for the same patients, however the file was saved or sorted
     simulated: bool = False
     exclusions: dict[str, int] = field(default_factory=dict)  # by reason, which quotes no patient's value
     refusals: list[str] = field(default_factory=list)
+    outside: dict[str, "Cohort"] = field(default_factory=dict)  # usable patients whom the model is not for, by reason
 
     def __len__(self) -> int:
         return len(self.values)
@@ -42,11 +46,28 @@ class Cohort:
     def non_events(self) -> int:
         return len(self) - self.events - int(self.outcomes.lost.sum())
 
-    @property
-    def fingerprint(self) -> str:
-        """The same for the same patients, however the file was saved or sorted."""
-        table = np.nan_to_num(np.column_stack([self.values, self.outcomes.event]), nan=-1.0).round(6) + 0.0
-        return hashlib.sha256(table[np.lexsort(table.T)].tobytes()).hexdigest()
+    def require(self, fewest: int, purpose: str) -> None:
+        """Refuse a cohort without at least `fewest` patients in each outcome class."""
+        phrase = self.study.outcome.phrase
+        left_out = "".join(f" {reason}: {count:,} left out." for reason, count in self.exclusions.items())
+        if not len(self):
+            raise ErocError(f"No row can be used.{left_out}")
+        for kind, side, count in [("events", "with", self.events), ("non-events", "without", self.non_events)]:
+            if count == 0:
+                raise ErocError(
+                    f"There is only one outcome class: no patient is known to be {side} {phrase}.{left_out}"
+                )
+            if count < fewest:
+                raise ErocError(
+                    f"Too few {kind}: {count} patients {side} {phrase}. {purpose} needs at least {fewest}, and a "
+                    f"sound result usually over 100.{left_out}"
+                )
+
+    def pooled_centres(self) -> Array:
+        """Each patient's centre, with small and unnamed ones pooled."""
+        sizes = Counter(name for name in self.centres.tolist() if name).most_common(_MOST_CENTRES)
+        kept = {name for name, size in sizes if size >= _SMALLEST_CENTRE}
+        return np.array([name if name in kept else "Other or unnamed" for name in self.centres.tolist()], object)
 
     def take(self, rows: Array) -> "Cohort":
         parts = {name: getattr(self, name)[rows] for name in ("values", "rows", "ids", "centres", "stages")}
@@ -78,11 +99,22 @@ def read_cohort(table: Table, study: Study, mapping: Mapping = NO_MAPPING, compl
         ids,
         _unify_spelling(centres),
         np.array(patients.stages(study), object),
+        _fingerprint(np.column_stack([patients.values, outcomes.event])[patients.accepted & outcomes.recorded]),
         simulated=any(value_key(flag) in ["yes", *YES_NO["yes"]] for flag in set(flags)),
         exclusions=dict(Counter(reasons.values()).most_common()),
         refusals=refusals,
     )
-    return everyone.take(np.setdiff1d(np.arange(len(frame)), list(reasons)))
+    outside, recorded = defaultdict(list), outcomes.recorded
+    for position, problems in patients.problems.items():
+        if recorded[position] and all(problem.outside for problem in problems):
+            outside[reasons[position]].append(position)
+    kept = everyone.take(np.setdiff1d(np.arange(len(frame)), list(reasons)))
+    return replace(kept, outside={reason: everyone.take(np.array(rows)) for reason, rows in outside.items()})
+
+
+def _fingerprint(table: Array) -> str:
+    table = np.nan_to_num(table, nan=-1.0).round(6) + 0.0
+    return hashlib.sha256(table[np.lexsort(table.T)].tobytes()).hexdigest()
 
 
 def _reason(problems: list[Problem]) -> str:

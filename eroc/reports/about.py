@@ -9,6 +9,7 @@ from eroc.fitting.names import ENSEMBLE
 from eroc.reports import charts
 from eroc.reports.cohort_tables import side_by_side
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.numbers import number
 from eroc.reports.training import analysis_sections, headline_section
 from eroc.risk.ensemble import LEARNER_NAMES
 from eroc.risk.model import Model
@@ -24,7 +25,7 @@ def about(model: Model) -> Document:
     kind = "simulated patients" if model.lineage[0]["simulated"] else "patients"
     cohort = side_by_side(study, {f"{summary['patients']:,} {kind}": summary["fields"]})
     sections = [
-        Section("Who it is for", [*purpose]),
+        Section("Who it is for", list(purpose)),
         Section("Limits", [Bullets([*model.provenance.limits, NOT_A_DEVICE])]),
         Section("Where it comes from", [Bullets([_lineage_step(step) for step in model.lineage])]),
         headline_section(model) if trained else _simulation_section(summary),
@@ -40,7 +41,15 @@ def about(model: Model) -> Document:
 def _lineage_step(step: dict[str, Any]) -> str:
     if step["step"] == "simulated":
         return f"Fitted to {step['patients']:,} patients simulated from published summaries. No real patient was used."
-    return f"Fitted to {step['patients']:,} {'simulated' if step['simulated'] else 'real'} patients."
+    patients = f"{step['patients']:,} {'simulated' if step['simulated'] else 'real'} patients"
+    if step["step"] == "trained":
+        return f"Fitted to {patients}."
+    if step["step"] == "checked":
+        return (
+            f"Its parent, {step['parent']}, was compared with {patients} and left unchanged. That is not a validation."
+        )
+    line = f"intercept {number(step['intercept'], '.2f')}, slope {number(step['slope'], '.2f')}"
+    return f"Its parent, {step['parent']}, was recalibrated on {patients} with {step['events']:,} events: {line}."
 
 
 def _simulation_section(summary: dict[str, Any]) -> Section:

@@ -5,7 +5,7 @@ from functools import cache
 
 import jinja2
 
-from eroc.reports.document import Block, Bullets, Chart, Document, Grid
+from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Section, Text
 
 _MARKUP = re.compile(r"([\\`*_\[\]<>|#$~&]|(?<=\w):(?=//)|(?<=www)\.)")
 
@@ -33,6 +33,12 @@ def to_markdown(document: Document) -> str:
         if blocks := [text for block in section.blocks if (text := _markdown(block))]:
             parts += [f"## {_literal(section.title)}", *blocks]
     return "\n\n".join(parts) + "\n"
+
+
+def to_plain_text(section: Section) -> str:
+    """Its sentences, for a terminal."""
+    texts = [[block.text] if isinstance(block, Text) else getattr(block, "items", []) for block in section.blocks]
+    return "\n".join(line for lines in texts for line in lines)
 
 
 def _literal(text: str) -> str:

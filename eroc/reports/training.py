@@ -45,7 +45,9 @@ def headline_section(model: Model) -> Section:
             "nobody was lost, and otherwise from 1,000 resamples of the held-out predictions."
         ),
     ]
-    if model.provenance.simulated:
+    if len(model.ensemble.calibrations) > 1:
+        blocks.insert(0, Text("These figures are from its first fitting, before it was recalibrated."))
+    if model.lineage[0]["simulated"]:
         blocks.insert(0, Text("The patients were simulated, so none of these figures is clinical evidence."))
     return Section("Performance", blocks)
 

@@ -13,11 +13,13 @@ from eroc.reports.rendering import to_html, to_markdown
 from eroc.risk.folder import MANIFEST, save_model
 from eroc.risk.model import Model
 
-CARD = "MODEL_CARD.md"
+CARD, PREDICTIONS = "MODEL_CARD.md", "predictions.csv"
 
 
-def check_output_folder(folder: Path, for_model: bool) -> None:
+def check_output_folder(folder: Path, source: Path, for_model: bool) -> None:
     """Find out now, not after minutes of work, that the results could not be kept."""
+    if source.resolve() == (folder / PREDICTIONS).resolve():
+        raise ErocError(f"The results would overwrite {source}. Choose another --out.")
     if (folder / MANIFEST).exists():
         if not for_model:
             raise ErocError(f"{folder} holds a model, whose own report would be overwritten. Choose another --out.")

@@ -1,0 +1,31 @@
+"""Recalibrate a model to your own patients, if they show that it needs it."""
+
+import argparse
+
+import eroc
+from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, say
+from eroc.errors import ErocError
+from eroc.locations import REFERENCE_MODEL
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_cohort_arguments(parser)
+    add_model_argument(parser)
+    parser.add_argument("--method", choices=["none", "intercept", "slope"], help="(default: the recommended one)")
+
+
+def run(args: argparse.Namespace) -> int:
+    from eroc.reports.update import advice
+    from eroc.workflows.folders import check_output_folder, write_model
+    from eroc.workflows.update import update
+
+    parent = eroc.load(args.model)
+    if args.out.exists() and args.out.samefile(args.model or REFERENCE_MODEL):
+        raise ErocError("--out is the model being updated. Choose another folder, so that the parent is kept.")
+    check_output_folder(args.out, args.file, for_model=True)
+    cohort, file_hash = cohort_of(args, parent.study)
+    result = update(parent, cohort, file_hash, args.seed, args.method)
+    write_model(args.out, result.model, result.reports())
+    say("\n".join([*advice(result.figures), result.model.signature]))
+    say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
+    return 1 if cohort.refusals else 0

@@ -1,0 +1,27 @@
+"""Test a model on your own patients."""
+
+import argparse
+
+import eroc
+from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, say
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_cohort_arguments(parser)
+    add_model_argument(parser)
+    parser.add_argument("--outside", action="store_true", help="also report, apart, on patients outside the model")
+
+
+def run(args: argparse.Namespace) -> int:
+    from eroc.reports.rendering import to_plain_text
+    from eroc.workflows.folders import check_output_folder, write_files
+    from eroc.workflows.validate import validate
+
+    model = eroc.load(args.model)
+    check_output_folder(args.out, args.file, for_model=False)
+    cohort, file_hash = cohort_of(args, model.study)
+    validation = validate(model, cohort, file_hash, args.seed, args.outside)
+    write_files(args.out, validation.files())
+    say(to_plain_text(validation.report.sections[0]))
+    say(f"{model.signature}\nThe full report is {args.out / 'report.html'}.")
+    return 1 if cohort.refusals else 0

@@ -1,0 +1,99 @@
+"""Fitting a new intercept, or an intercept and a slope, and deciding whether the data call for either."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from eroc.arrays import Array, expit, logit
+from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.folds import outcome_folds
+from eroc.metrics.logistic import information, with_intercept
+from eroc.metrics.scores import log_loss
+from eroc.reading.outcomes import Outcomes
+from eroc.risk.ensemble import MOST_LOG_ODDS
+from eroc.risk.model import Model
+from eroc.risk.population import Completions
+
+METHODS = ("none", "intercept", "slope")  # in order of the number of terms fitted
+SIGNIFICANCE = 0.025  # for each of the two tests, so that a correct model is changed at most 1 time in 20
+_UNCHANGED = np.array([0.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Each patient's completions, as log-odds. A new line applies to each completion, so it is fitted through them."""
+
+    completions: Completions
+
+    @classmethod
+    def of(cls, model: Model, values: Array) -> "Scores":
+        completed = (model.population.complete(chunk) for chunk in np.split(values, range(1024, len(values), 1024)))
+        parts = [replace(each, values=model.ensemble.log_odds(each.values)) for each in completed]
+        starts = np.cumsum([0, *np.concatenate([np.diff(part.starts) for part in parts])])
+        return cls(
+            Completions(np.concatenate([p.values for p in parts]), starts, np.concatenate([p.shares for p in parts]))
+        )
+
+    def _each(self, line: Array) -> Array:
+        return expit((line[0] + line[1] * self.completions.values).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS))
+
+    def risk(self, line: Array) -> Array:
+        return self.completions.mean(self._each(line))
+
+    def design(self, line: Array) -> Array:
+        """How each patient's log-odds move with the intercept and the slope."""
+        each, risk = self._each(line), self.risk(line)
+        moves = self.completions.mean(with_intercept(self.completions.values).T * each * (1 - each))
+        design: Array = (moves / (risk * (1 - risk))).T
+        return design
+
+
+class Line(NamedTuple):
+    coefficients: Array  # the intercept and the slope
+    covariance: Array
+    p_value: float  # of the last term fitted, against leaving it as it is
+
+
+class Comparison(NamedTuple):
+    lines: dict[str, Line]
+    held_out_risks: dict[str, Array]
+    recommended: str
+
+
+def fit_line(scores: Scores, event: Array, weight: Array, method: str) -> Line:
+    """Fisher scoring, with a sandwich covariance because of the weights."""
+    terms, line, covariance = METHODS.index(method), _UNCHANGED.copy(), np.zeros((2, 2))
+    if not terms:
+        return Line(line, covariance, np.nan)
+    for _ in range(50):
+        risk, design = scores.risk(line), scores.design(line)[:, :terms]
+        bread = np.linalg.pinv(information(design, weight * risk * (1 - risk)))
+        step = bread @ (weight * (event - risk) @ design)
+        line[:terms] += step / max(1, np.abs(step).max())
+        if np.abs(step).max() < 1e-8:
+            break
+    covariance[:terms, :terms] = bread @ information(design, (weight * (event - risk)) ** 2) @ bread
+    last = terms - 1
+    z = (line[last] - _UNCHANGED[last]) / max(np.sqrt(covariance[last, last]), 1e-9)
+    return Line(line, covariance, float(2 * ndtr(-abs(z))))
+
+
+def compare_lines(scores: Scores, outcomes: Outcomes, seed: int) -> Comparison:
+    """A change must be significant, and must also lower the cross-validated log-loss."""
+    event, weight = outcomes.event, censoring_weights(outcomes)
+    fold = outcome_folds(outcomes, np.random.default_rng(seed))
+    lines = {method: fit_line(scores, event, weight, method) for method in METHODS}
+    risks = {method: np.empty(len(event)) for method in METHODS}
+    for held in (fold == number for number in np.unique(fold)):
+        seen = censoring_weights(outcomes, (~held).astype(float))
+        for method in METHODS:
+            risks[method][held] = scores.risk(fit_line(scores, event, seen, method).coefficients)[held]
+    losses = {method: log_loss(event, logit(risk), weight) for method, risk in risks.items()}
+    recommended = "none"
+    for method in METHODS[1:]:
+        line = lines[method]
+        if line.p_value < SIGNIFICANCE and losses[method] < losses[recommended] and line.coefficients[1] > 0:
+            recommended = method
+    return Comparison(lines, risks, recommended)

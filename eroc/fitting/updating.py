@@ -1,0 +1,70 @@
+"""A model with a new calibration, and a provenance that says so."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from eroc.errors import ErocError
+from eroc.fitting.recalibration import Line
+from eroc.metrics.estimate import plain
+from eroc.reading.cohort import Cohort
+from eroc.risk.ensemble import Calibration
+from eroc.risk.folder import with_version
+from eroc.risk.model import Model, Provenance
+from eroc.risk.uncertainty import Uncertainty
+
+
+def updated_model(parent: Model, cohort: Cohort, method: str, line: Line) -> Model:
+    intercept, slope = line.coefficients.tolist()
+    if slope <= 0:
+        raise ErocError("The new slope is not positive, so it would give worse findings a lower risk. It is refused.")
+    step = {
+        "step": "checked" if method == "none" else "updated",
+        "method": method,
+        "intercept": intercept,
+        "slope": slope,
+        "patients": len(cohort),
+        "events": cohort.events,
+        "simulated": cohort.simulated,
+        "cohort": cohort.fingerprint,
+        "parent": parent.label,
+        "parent_notice": parent.provenance.notice,
+    }
+    lineage = [*parent.lineage, plain(step)]
+    model = replace(parent, lineage=lineage, provenance=_provenance(parent, lineage))
+    if method != "none":
+        ensemble = replace(parent.ensemble, calibrations=[*parent.ensemble.calibrations, Calibration(intercept, slope)])
+        model = replace(model, ensemble=ensemble, uncertainty=_carry_uncertainty(parent.uncertainty, line))
+    return with_version(model)
+
+
+def _carry_uncertainty(uncertainty: Uncertainty, line: Line) -> Uncertainty:
+    """The parent's corrections on the new scale, with the variance of the new line added to theirs."""
+    intercept, slope = line.coefficients
+    spreads, directions = np.linalg.eigh(line.covariance)
+    added = np.zeros((2, uncertainty.draws.shape[1]))
+    added[:, :2] = (directions * np.sqrt(spreads.clip(0))).T
+    # Only the mean square of the draws is used, so two scaled rows add the line's variance exactly.
+    count = len(uncertainty.draws)
+    draws = np.vstack([slope * uncertainty.draws / np.sqrt(count), added]) * np.sqrt(count + 2)
+    draws[:, 1] /= slope  # the old log-odds are (new - intercept) / slope
+    draws[:, 0] -= intercept * draws[:, 1]
+    return Uncertainty(draws.astype(np.float32))
+
+
+def _provenance(parent: Model, lineage: list[dict[str, Any]]) -> Provenance:
+    updates = [step for step in lineage if step["step"] == "updated"]
+    if lineage[-1]["step"] != "updated":
+        return parent.provenance
+    last = updates[-1]
+    patients = f"{last['patients']:,} {'simulated' if last['simulated'] else 'real'} patients"
+    effects = "; its field effects are still simulated" if lineage[0]["simulated"] else ""
+    limit = "Recalibration moves all risks together. It does not change how patients rank, and is not a validation."
+    when = "last" if updates[1:] else "then"
+    return Provenance(
+        name=parent.provenance.name.removesuffix(", updated") + ", updated",
+        notice=f"{updates[0]['parent_notice']} It was {when} recalibrated on {patients}{effects}.",
+        simulated=parent.provenance.simulated or last["simulated"],
+        limits=list(dict.fromkeys([*parent.provenance.limits, limit])),
+    )

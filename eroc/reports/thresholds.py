@@ -1,0 +1,61 @@
+"""The report blocks for planning a trial: thresholds, the cut point, and the gain from adjusting for the score."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from eroc.reports import charts
+from eroc.reports.document import Block, Chart, Grid, Note, Text
+from eroc.reports.numbers import number, with_interval
+
+_COLUMNS = {
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
+    "positive_predictive_value": "Positive predictive value",
+    "negative_predictive_value": "Negative predictive value",
+    "share_positive": "Patients at or above",
+}
+USUAL_THRESHOLDS = range(10, 100, 10)
+
+
+def accuracy_grid(accuracy: dict[str, Any], percentages: Iterable[int]) -> Grid:
+    rows = [[f"{each}%", *(number(accuracy[key][each - 1], ".0%") for key in _COLUMNS)] for each in percentages]
+    return Grid(["Threshold", *_COLUMNS.values()], rows)
+
+
+def cut_point_sentence(cut: dict[str, Any]) -> str:
+    return (
+        f"If a missed event costs {cut['cost']:g} times as much as a false alarm and {cut['prevalence']:.0%} of "
+        f"patients have one, the threshold closest to the ROC curve's corner is {cut['threshold']:.0%} "
+        f"({cut['lowest_threshold']:.0%} to {cut['highest_threshold']:.0%} across folds). Cross-validated, its "
+        f"sensitivity is {number(cut['sensitivity'], '.0%')} and its specificity {number(cut['specificity'], '.0%')}."
+    )
+
+
+def threshold_blocks(accuracy: dict[str, Any], cut: dict[str, Any]) -> list[Block]:
+    lines = [
+        charts.line(name, accuracy["threshold"], accuracy[key], i) for i, (key, name) in enumerate(_COLUMNS.items())
+    ]
+    axes = (charts.axis(title, range=[0, 1], **charts.PERCENT) for title in ("Threshold", ""))
+    return [
+        Text(cut_point_sentence(cut)),
+        Chart(charts.figure(lines, next(axes), next(axes), hovermode="x unified"), "What each threshold would select."),
+        accuracy_grid(accuracy, sorted({*USUAL_THRESHOLDS, round(100 * cut["threshold"])})),
+        Note(
+            "A threshold is for choosing a trial's entry criterion. A patient should be given the probability itself."
+        ),
+    ]
+
+
+def precision_blocks(gain: dict[str, Any]) -> list[Block]:
+    saved = {key: None if value is None else 1000 * value for key, value in gain.items()}
+    return [
+        Text(
+            f"Adjusting a randomised trial for this score would cut the variance of its treatment effect by "
+            f"{with_interval(gain, '.1%')}. A trial that needs 1,000 patients unadjusted would need "
+            f"{with_interval(saved, '.0f')} fewer."
+        ),
+        Note(
+            "This is for a difference in risk, estimated by regression on arm and score, in a trial of patients like "
+            "these whose treatment effect is modest. Narrower entry criteria would shrink the gain."
+        ),
+    ]

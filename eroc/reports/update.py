@@ -1,0 +1,74 @@
+"""The report of an update."""
+
+from typing import Any
+
+from eroc.reports import charts
+from eroc.reports.cohort_tables import flow_blocks
+from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.numbers import MISSING, p_value, with_interval
+from eroc.reports.training import measures_grid
+from eroc.reports.validation import caveats, record_grid, subtitle
+from eroc.risk.model import Model
+
+METHOD_NAMES = {"none": "No change", "intercept": "New intercept", "slope": "New intercept and slope"}
+_ADVICE = {
+    "none": (
+        "No change is recommended: there is no significant evidence that one would help. "
+        "That does not show the model to be right."
+    ),
+    "intercept": "A new intercept is recommended: risks here are significantly different overall.",
+    "slope": "A new intercept and slope are recommended: the spread of risks here is significantly different.",
+}
+
+
+def advice(figures: dict[str, Any]) -> list[str]:
+    said = [_ADVICE[figures["recommended"]]]
+    if figures["seen_before"]:
+        said = ["No change is recommended, because the model has already seen these patients."]
+    if figures["method"] != figures["recommended"]:
+        said.append(f"At your request, this model has instead: {METHOD_NAMES[figures['method']].lower()}.")
+    if figures["flow"]["patients"] >= (needed := figures["training_size"]["needed"]):
+        said.append(
+            f"This cohort is large enough to fit a model of its own (Riley's criteria ask for {needed:,} patients): "
+            "consider eroc train."
+        )
+    return said
+
+
+def comparison_grid(figures: dict[str, Any]) -> Grid:
+    rows = [
+        [
+            METHOD_NAMES[method],
+            with_interval(each["intercept"], ".2f") if method != "none" else "0",
+            with_interval(each["slope"], ".2f") if method == "slope" else "1",
+            p_value(each["p_value"]),
+            f"{each['measures']['log_loss']['estimate']:.4f}",
+            with_interval(each["loss_change"], "+.4f") if method != "none" else MISSING,
+        ]
+        for method, each in figures["methods"].items()
+    ]
+    return Grid(["Option", "Intercept", "Slope", "p", "Cross-validated log-loss", "Against no change"], rows)
+
+
+def update_report(parent: Model, updated: Model, figures: dict[str, Any]) -> Document:
+    chosen = figures["methods"][figures["method"]]
+    curves = {METHOD_NAMES[method]: figures["methods"][method]["calibration"] for method in (figures["method"], "none")}
+    rule = Note(
+        "An option is recommended only if its added term is significant (p under 0.025, for each of two tests) and it "
+        "lowers the 10-fold cross-validated log-loss. The new log-odds are the intercept plus the slope times the old."
+    )
+    sections = [
+        Section(
+            "In short", [*caveats(parent, figures), Bullets(advice(figures)), Text(f"The result is {updated.label}.")]
+        ),
+        Section("The options", [comparison_grid(figures), rule]),
+        Section(
+            "Cross-validated performance of the result",
+            [
+                measures_grid(chosen["measures"]),
+                Chart(charts.calibration_chart(curves), "Calibration, with 95% bands."),
+            ],
+        ),
+        Section("Patients", [*flow_blocks(figures["flow"], parent.study.outcome), record_grid(parent, figures)]),
+    ]
+    return Document("Update report", subtitle(parent, figures), updated.provenance.notice, sections)
