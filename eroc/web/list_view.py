@@ -130,14 +130,14 @@ def _grid(intake: Intake, patients: PatientList, places: Array) -> None:
     own = {f"column-{position}": position for position in range(len(patients.headers))}
     first = [f"column-{position}" for position in patients.other_columns[:1]]
     cells: dict[str, Any] = {"Row": results.index.tolist(), **dict.fromkeys(first), **worded}
-    # Numbers under the words, so that a click on the header puts 9% before 10%.
-    cells["Risk"] = pd.array([wording.whole_percent(r) if r == r else None for r in results["risk"]], "Int64")
+    # A click on the header sorts as text, so padded numbers lie under the words to put 9% before 10%.
+    cells["Risk"] = [f"{wording.whole_percent(risk):03d}" if risk == risk else None for risk in results["risk"]]
     cells |= {"Why": ["Explain" if risk else None for risk in worded["Risk"]], "Notes": notes}
     cells |= {name: patients.texts(places, position) for name, position in own.items()}
     config: dict[str, Any] = {
         "Row": _columns.NumberColumn(format="%d", pinned=True, width=65 if len(patients) > 9000 else 50),
         "Risk": _columns.SelectboxColumn(
-            options=range(101), format_func=lambda n: wording.percent(int(n) / 100), width=60
+            options=[f"{n:03d}" for n in range(101)], format_func=lambda n: wording.percent(int(n) / 100), width=60
         ),
         "Why": _columns.ButtonColumn(
             "",

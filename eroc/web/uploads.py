@@ -4,10 +4,16 @@ import secrets
 from collections.abc import Callable
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.common import user_key_from_element_id
+
+from eroc.reading.limits import MEGABYTE
+
+# Starlette would otherwise pass any upload over 1 MB through a temporary file.
+MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * MEGABYTE
 
 
 def file_taker(label: str, key: str, kinds: list[str], take: Callable[[str, bytes], None]) -> None:

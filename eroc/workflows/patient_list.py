@@ -150,7 +150,7 @@ class PatientList:
             *((heading, texts) for heading, texts in worded.items() if heading != "Notes"),
             (
                 "Details",
-                [f"{self._inputs(at)} {notes}".strip() for at, notes in zip(places, worded["Notes"], strict=True)],
+                [f"{notes} {self._inputs(at)}".strip() for at, notes in zip(places, worded["Notes"], strict=True)],
             ),
         ]
         rows = [list(row) for row in zip(*(texts for _, texts in columns), strict=True)]

@@ -1,6 +1,7 @@
 """The Patient list page, without a browser and then in Chromium."""
 
 import gc
+import hashlib
 import io
 import json
 import weakref
@@ -10,7 +11,8 @@ import pytest
 from playwright.sync_api import expect
 from streamlit.testing.v1 import AppTest
 
-from eroc.locations import APP_ROOT
+from eroc.locations import APP_ROOT, DEMO_COHORT
+from eroc.reading.mapping import Mapping
 from eroc.risk.model import Model
 from eroc.web import SHELL, list_view, serving
 from eroc.workflows.patient_list import demo_list
@@ -42,7 +44,7 @@ def grid(app):
 
 
 def percents(model, frame):
-    return [round(100 * risk) for risk in model.predict(frame).risk]
+    return [f"{100 * risk:03.0f}" for risk in model.predict(frame).risk]
 
 
 def test_the_demo_sorts_and_pages_without_scoring_again(app, reference, demo, monkeypatch):
@@ -86,6 +88,28 @@ def test_blank_repeated_and_clashing_headers_keep_their_cells(app, demo):
 def test_a_file_that_cannot_be_read_says_why(app):
     run(app.file_uploader[0].upload("list.xlsx", b"PK\x03\x04 broken"))
     assert any("cannot be opened" in element.proto.body for element in app.html)
+
+
+def test_another_page_can_take_a_file_with_outcomes():
+    def page():
+        import streamlit as st
+
+        from eroc.web.file_input import file_input
+        from eroc.web.serving import current_model
+
+        study = current_model().study
+        st.session_state["taken"] = file_input("cohort", study, study.fields, lambda intake: "")
+
+    content = DEMO_COHORT.read_bytes()
+    app = AppTest.from_function(page, default_timeout=120).run()
+    run(app.file_uploader[0].upload("cohort.csv", content))
+    run(app.toggle[0].set_value(True))
+    run(app.selectbox(key="cohort-map-dates").set_value("day-first"))
+    run(app.selectbox(key="cohort-map-field").set_value("early_recurrence"))
+    run(app.selectbox(key=f"cohort-map-value-early_recurrence-{b'no'.hex()}").set_value("unknown"))
+    taken = app.session_state["taken"]
+    assert taken.mapping == Mapping(values={"early_recurrence": {"no": "unknown"}}, dates="day-first")
+    assert taken.sha256 == hashlib.sha256(content).hexdigest()
 
 
 def type_into(page, table, row, column, text):
@@ -145,6 +169,27 @@ def test_corrections_land_on_the_right_patient_and_survive_the_calculator(visit,
     assert json.loads(download(page, "Download this mapping")) == {"format": 1}
     page.get_by_role("button", name="Clear", exact=True).click()
     assert download(page, "Excel template").startswith(b"PK")
+
+
+def test_a_click_on_the_risk_header_sorts_by_number_and_edits_still_land(visit, reference, demo):
+    page = visit("/patient_list", height=1000)
+    page.get_by_role("button", name="Try the demo list").click()
+    expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[0])
+    box = page.locator("canvas").first.bounding_box()
+    page.mouse.click(box["x"] + 165, box["y"] + 17)
+    page.get_by_role("menuitem", name="Sort descending").click()
+    highest = reference.predict(demo).risk.idxmax()
+    expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[highest])
+    page.mouse.click(box["x"] + 352, box["y"] + 52, delay=100)
+    expect(page.get_by_role("heading", name=demo.id[highest])).to_be_visible()
+    page.get_by_role("button", name="Close", exact=True).click()
+    expect(page.locator(".eroc-risk")).to_have_count(0)
+    type_into(page, 0, 0, 8, "68")
+    expect(page.get_by_role("button", name="Undo 1 correction")).to_be_visible()
+    demo.loc[highest, "age"] = "68"
+    pd.testing.assert_frame_equal(
+        pd.read_csv(io.BytesIO(download(page, "Download CSV")), dtype=str)[demo.columns], demo
+    )
 
 
 def test_clear_lets_go_of_the_patients(app, demo):
