@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import simulator
+from follow_up import with_follow_up
 from reference import build_reference
 
 from eroc.cli.main import main as eroc_command
@@ -23,7 +24,11 @@ def main() -> int:
         return eroc_command(["train", *for_training, "--out", str(args.out or "local-model"), "--seed", str(args.seed)])
     print("Simulating, tuning and fitting; this takes a few minutes.", file=sys.stderr)
     model, folder = on_one_thread(partial(build_reference, args.seed)), args.out or REFERENCE_MODEL
-    demo = simulator.demo_cohort(args.seed).assign(simulated="yes").to_csv(index=False, lineterminator="\n")
+    demo = (
+        with_follow_up(simulator.demo_cohort(args.seed), args.seed)
+        .assign(simulated="yes")
+        .to_csv(index=False, lineterminator="\n")
+    )
     write_model(folder, model, {DEMO_COHORT.name: demo.encode()})
     print(f"Wrote {model.label} to {folder}.", file=sys.stderr)
     return 0

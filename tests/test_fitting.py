@@ -13,7 +13,7 @@ from eroc.fitting.forest import ForestSettings
 from eroc.fitting.model import fit
 from eroc.fitting.net import NetSettings
 from eroc.fitting.population import fit_population
-from eroc.fitting.resampling import Bootstrap, held_out_risks
+from eroc.fitting.resampling import Bootstrap, held_out
 from eroc.fitting.workers import Workers, cluster, stream
 from eroc.metrics.discrimination import delong
 from eroc.metrics.folds import outcome_folds
@@ -51,7 +51,7 @@ def test_a_dask_cluster_gives_the_same_results():
 def test_held_out_auc_is_chance_when_outcomes_are_noise():
     cohort = toy_cohort(1500, seed=6, signal=0, missing=0.3)
     fold = outcome_folds(cohort.outcomes, stream(0, "folds"), 5)
-    for risk in held_out_risks(cohort, fold, 0, Workers(1), "", settings=SETTINGS, trees=40):
+    for risk in held_out(cohort, fold, 0, Workers(1), "", settings=SETTINGS, trees=40)["risks"]:
         assert delong(cohort.outcomes.event, risk).estimate == pytest.approx(0.5, abs=0.045)  # 2.7 standard errors
 
 

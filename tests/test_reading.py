@@ -93,6 +93,10 @@ def test_what_is_ambiguous_is_never_guessed(model, patient, field, header, typed
 def test_a_column_coded_1_and_2_is_not_half_read(model, patient):
     frame = pd.concat([patient(vascular_invasion=1), patient(vascular_invasion=2)])
     assert model.predict(frame)["risk"].isna().all()
+    assert model.predict(frame, Mapping(values={"vascular_invasion": {"2": "yes"}}))["risk"].isna().tolist() == [
+        True,
+        False,
+    ]
     mapped = model.predict(frame, Mapping(values={"vascular_invasion": {"1": "no", "2": "yes"}}))
     assert mapped["risk"].iloc[1] == pytest.approx(model.score(patient())[0])
 

@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--folds", type=at_least(2, 20), default=10, metavar="N", help="for the headline (default: 10)")
     parser.add_argument("--complete-cases", action="store_true", help="leave out patients with an unknown field")
     parser.add_argument("--isotonic", action="store_true", help="scale the blend by isotonic regression")
+    parser.add_argument("--comparators", action="store_true", help="also report nearest neighbours, an SVM and LDA")
     add_worker_arguments(parser)
 
 
@@ -43,7 +44,9 @@ def run(args: argparse.Namespace) -> int:
     study = load_study(args.study)
     check_output_folder(args.out, args.file, for_model=True)
     cohort, _ = cohort_of(args, study, args.complete_cases)
-    recipe = Recipe(args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.name)
+    recipe = Recipe(
+        args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.comparators, args.name
+    )
     with cluster(args.scheduler):
         model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar))
     say(f"Cross-validated AUC {with_interval(training_metrics(model)['auc'])}. {model.signature}")

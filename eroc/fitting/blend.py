@@ -1,10 +1,14 @@
 """The blend and its calibration, fitted to predictions for patients that the learners did not see."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 from scipy.optimize import minimize
 from sklearn.isotonic import IsotonicRegression
 
 from eroc.arrays import Array, expit, logit
+from eroc.metrics.logistic import with_intercept
+from eroc.metrics.scores import log_losses
 from eroc.risk.ensemble import Calibration
 
 # The learners agree so closely that a few hundred events cannot separate their weights. A normal prior around
@@ -13,22 +17,32 @@ _WEIGHT_PRIOR_SD = 0.2
 _LEAST_WEIGHT = 1e-6
 
 
-def fit_blend(unseen: Array, outcome: Array, weight: Array, isotonic: bool = False) -> tuple[Array, Calibration]:
-    """Logistic regression on the learners' log-odds (a row each), with no negative weight."""
-    learners = len(unseen)
-    centre = np.average(unseen, axis=1, weights=weight)
-    centred = unseen - centre[:, None]
+def blend_weights(
+    likelihood: Callable[[Array], tuple[float, Array]], learners: int, free: Sequence[float] = ()
+) -> Array:
+    """Minimise a negative log-likelihood and its gradient over any `free` terms, then a positive weight per learner."""
 
     def objective(parameters: Array) -> tuple[float, Array]:
-        log_odds = parameters[0] + parameters[1:] @ centred
-        residual = weight * (expit(log_odds) - outcome)
-        pull = (parameters[1:] - 1 / learners) / _WEIGHT_PRIOR_SD
-        loss = weight @ (np.logaddexp(0, log_odds) - outcome * log_odds) + pull @ pull / 2
-        return loss, np.array([residual.sum(), *(centred @ residual + pull / _WEIGHT_PRIOR_SD)])
+        loss, gradient = likelihood(parameters)
+        pull = np.r_[np.zeros(len(free)), parameters[len(free) :] - 1 / learners] / _WEIGHT_PRIOR_SD
+        return loss + pull @ pull / 2, gradient + pull / _WEIGHT_PRIOR_SD
 
-    start = [centre.mean(), *[1 / learners] * learners]
-    bounds = [(None, None), *[(_LEAST_WEIGHT, None)] * learners]
-    fitted = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-13}).x
+    bounds = [*[(None, None)] * len(free), *[(_LEAST_WEIGHT, None)] * learners]
+    start = [*free, *[1 / learners] * learners]
+    fitted: Array = minimize(objective, start, jac=True, bounds=bounds, method="L-BFGS-B", options={"ftol": 1e-13}).x
+    return fitted
+
+
+def fit_blend(unseen: Array, outcome: Array, weight: Array, isotonic: bool = False) -> tuple[Array, Calibration]:
+    """Logistic regression on the learners' log-odds (a row each), with no negative weight."""
+    centre = np.average(unseen, axis=1, weights=weight)
+    design = with_intercept(unseen.T - centre)
+
+    def likelihood(parameters: Array) -> tuple[float, Array]:
+        log_odds = design @ parameters
+        return float(weight @ log_losses(outcome, log_odds)), (weight * (expit(log_odds) - outcome)) @ design
+
+    fitted = blend_weights(likelihood, len(unseen), free=[centre.mean()])
     blend = fitted[1:] / fitted[1:].sum()
     if isotonic:
         return blend, _fit_isotonic(blend @ unseen, outcome, weight)

@@ -1,7 +1,9 @@
 """Monotone XGBoost, with the number of rounds chosen by early stopping."""
 
 import json
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -9,7 +11,7 @@ import xgboost
 
 from eroc.arrays import Array, logit
 from eroc.fitting.flatten import Nodes, check_against_library, flatten
-from eroc.fitting.halving import best_by_halving, draw_candidates
+from eroc.fitting.halving import Candidate, best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
 from eroc.metrics.scores import log_loss
 from eroc.risk.trees import Trees
@@ -89,23 +91,36 @@ def fit_booster(sample: Sample, settings: BoosterSettings, seed: int) -> Trees:
     return start_boosting(sample, settings, seed).grow(settings.rounds).flattened(sample, offset)
 
 
+def best_rounds(loss_after: Callable[[int], float]) -> tuple[float, int]:
+    """Early stopping. `loss_after(n)` boosts n more rounds and gives the held-out loss."""
+    least, best = np.inf, _ROUNDS_PER_LOOK
+    for rounds in range(_ROUNDS_PER_LOOK, MOST_ROUNDS + 1, _ROUNDS_PER_LOOK):
+        if (loss := loss_after(_ROUNDS_PER_LOOK)) < least - _LEAST_GAIN:
+            least, best = loss, rounds
+        elif rounds - best >= _PATIENCE * _ROUNDS_PER_LOOK:
+            break
+    return least, best
+
+
+def best_with_rounds(
+    candidates: list[Candidate], trial: Callable[[Candidate, int], tuple[float, int]], budgets: Sequence[int]
+) -> tuple[Candidate, int]:
+    remembered = cache(trial)
+    best = best_by_halving(candidates, lambda candidate, budget: remembered(candidate, budget)[0], budgets)
+    return best, remembered(best, budgets[-1])[1]
+
+
 def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
     splits = [(sample.take(fold != number), sample.take(fold == number)) for number in np.unique(fold)]
-    best_rounds = {}
 
-    def held_out_loss(settings: BoosterSettings, folds: int) -> float:
+    def trial(settings: BoosterSettings, folds: int) -> tuple[float, int]:
         runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in splits[:folds]]
-        least, best_rounds[settings] = np.inf, 0
-        for rounds in range(_ROUNDS_PER_LOOK, MOST_ROUNDS + 1, _ROUNDS_PER_LOOK):
-            losses = [
-                log_loss(held.outcome, run.grow(_ROUNDS_PER_LOOK).margin(m), held.weight) for run, held, m in runs
-            ]
-            if np.mean(losses) < least - _LEAST_GAIN:
-                least, best_rounds[settings] = float(np.mean(losses)), rounds
-            elif rounds - best_rounds[settings] >= _PATIENCE * _ROUNDS_PER_LOOK:
-                break
-        return least
+
+        def loss_after(rounds: int) -> float:
+            return float(np.mean([log_loss(h.outcome, run.grow(rounds).margin(m), h.weight) for run, h, m in runs]))
+
+        return best_rounds(loss_after)
 
     candidates = [BoosterSettings(**keys) for keys in draw_candidates(SPACE, 24, np.random.default_rng(seed))]
-    best = best_by_halving(candidates, held_out_loss, budgets=(2, len(splits)))
-    return replace(best, rounds=best_rounds[best])
+    best, rounds = best_with_rounds(candidates, trial, budgets=(2, len(splits)))
+    return replace(best, rounds=rounds)

@@ -7,10 +7,13 @@ import numpy as np
 
 from eroc.arrays import Array, expit
 from eroc.fitting.model import Fit, fit
+from eroc.fitting.sample import Sample
+from eroc.fitting.survival.curves import CurveFit, fit_curves
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.reading.cohort import Cohort
 from eroc.risk.ensemble import MOST_LOG_ODDS
+from eroc.risk.model import course_of
 
 _PATIENTS_PER_CHUNK = 512
 
@@ -19,6 +22,7 @@ _PATIENTS_PER_CHUNK = 512
 class Rivals:
     fit: Fit
     logistic: Array
+    curves: CurveFit | None = None
 
     def log_odds(self, values: Array) -> Array:
         """Of complete patients, a row for each of COMPARED."""
@@ -30,16 +34,45 @@ class Rivals:
 
     def risks(self, values: Array) -> Array:
         """Unknowns are averaged over, exactly as in the calculator."""
-        chunks = np.split(values, range(_PATIENTS_PER_CHUNK, len(values), _PATIENTS_PER_CHUNK))
-        completed = map(self.fit.population.complete, chunks)
+        completed = map(self.fit.population.complete, _chunks(values))
         return np.hstack([each.mean(expit(self.log_odds(each.values))) for each in completed])
 
+    def courses(self, values: Array) -> Array:
+        """Cumulative incidence by each of COMPARED_CURVES, patient and day."""
+        assert self.curves
+        fitted = self.fit
+        cases = [
+            (self.curves.curves, fitted.study.outcome.horizon),
+            *((each, 0) for each in self.curves.each_learner()),
+        ]
+        return np.array(
+            [
+                np.vstack(
+                    [course_of(curves, fitted.ensemble, fitted.population, horizon, c)[:, 0] for c in _chunks(values)]
+                )
+                for curves, horizon in cases
+            ]
+        )
 
-def fit_rivals(cohort: Cohort, copies: Array, random: np.random.Generator, **options: Any) -> Rivals:
-    """Fit to `copies` of each patient. Nothing is learnt from those with none: not even imputation or weights."""
+
+def _chunks(values: Array) -> list[Array]:
+    return np.split(values, range(_PATIENTS_PER_CHUNK, len(values), _PATIENTS_PER_CHUNK))
+
+
+def fit_rivals(
+    cohort: Cohort, copies: Array, random: np.random.Generator, grid: Array | None = None, **options: Any
+) -> Rivals:
+    """Fit to `copies` of each patient. Nothing is learnt from those with none: not even imputation or weights.
+
+    Given a `grid` of days, curves are fitted too, to one copy of each patient.
+    """
     seen = cohort.take(copies > 0)
     event, weight = seen.outcomes.event, censoring_weights(seen.outcomes, copies[copies > 0].astype(float))
     fitted = fit(cohort.study, seen.values, event, weight, random, **options)
     # The comparator is the textbook model: no penalty, constraint or transform.
     design = with_intercept(fitted.ensemble.learners.encoding.spread(fitted.imputed))
-    return Rivals(fitted, fit_logistic(design, event, weight))
+    learners, curves = fitted.ensemble.learners, None
+    if grid is not None:
+        everyone = Sample(learners.encoding, learners.bins, fitted.imputed, event, np.ones(len(event)))
+        curves = fit_curves(everyone, seen.outcomes, grid, random)
+    return Rivals(fitted, fit_logistic(design, event, weight), curves)

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eroc.arrays import Array, logit
+from eroc.fitting.comparators import comparator_scores
 from eroc.fitting.comparison import fit_rivals
 from eroc.fitting.ensemble import Settings
 from eroc.fitting.forest import TREES
-from eroc.fitting.names import COMPARED
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.discrimination import auc
@@ -22,18 +22,31 @@ FEW_TREES, TREE_TOLERANCE, TREE_CHECKS = 200, 0.005, 20
 _FEWEST_TO_FIT = 10
 
 
-def _held_out(cohort: Cohort, held: Array, random: np.random.Generator, options: dict[str, Any]) -> Array:
-    return fit_rivals(cohort, ~held, random, **options).risks(cohort.values[held])
+def _held_out(
+    cohort: Cohort, held: Array, random: np.random.Generator, comparators: bool, options: dict[str, Any]
+) -> dict[str, Array]:
+    rivals, values = fit_rivals(cohort, ~held, random, **options), cohort.values[held]
+    predictions = {"risks": rivals.risks(values)}
+    if rivals.curves:
+        predictions["courses"] = rivals.courses(values)
+    if comparators:
+        predictions["comparators"] = comparator_scores(rivals.fit, cohort.outcomes.take(~held), values)
+    return predictions
 
 
-def held_out_risks(cohort: Cohort, group: Array, seed: int, workers: Workers, stage: str, **options: Any) -> Array:
-    """Each group's risks from models tuned and fitted without it, a row for each of COMPARED. Group -1 gets NaN."""
+def held_out(
+    cohort: Cohort, group: Array, seed: int, workers: Workers, stage: str, comparators: bool = False, **options: Any
+) -> dict[str, Array]:
+    """Each group's predictions from models tuned and fitted without it, by model and patient. Group -1 gets NaN."""
     groups = [group == number for number in np.unique(group[group >= 0])]
-    tasks = [partial(_held_out, cohort, held, stream(seed, stage, i), options) for i, held in enumerate(groups)]
-    risks = np.full((len(COMPARED), len(cohort)), np.nan)
-    for held, found in zip(groups, workers.run(stage, tasks), strict=True):
-        risks[:, held] = found
-    return risks
+    tasks = [
+        partial(_held_out, cohort, held, stream(seed, stage, i), comparators, options) for i, held in enumerate(groups)
+    ]
+    predictions: dict[str, Array] = {}
+    for found, held in zip(workers.each(stage, tasks), groups, strict=True):
+        for kind, part in found.items():
+            predictions.setdefault(kind, np.full((len(part), len(cohort), *part.shape[2:]), np.nan))[:, held] = part
+    return predictions
 
 
 def centres_to_leave_out(cohort: Cohort) -> tuple[list[str], Array]:

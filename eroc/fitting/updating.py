@@ -15,15 +15,17 @@ from eroc.risk.model import Model, Provenance
 from eroc.risk.uncertainty import Uncertainty
 
 
-def updated_model(parent: Model, cohort: Cohort, method: str, line: Line) -> Model:
+def updated_model(parent: Model, cohort: Cohort, method: str, line: Line, late_ratio: float = 1.0) -> Model:
+    """`late_ratio` multiplies the curve's hazard after the horizon."""
     intercept, slope = line.coefficients.tolist()
     if slope <= 0:
         raise ErocError("The new slope is not positive, so it would give worse findings a lower risk. It is refused.")
     step = {
-        "step": "checked" if method == "none" else "updated",
+        "step": "checked" if method == "none" and late_ratio == 1 else "updated",
         "method": method,
         "intercept": intercept,
         "slope": slope,
+        "late_ratio": late_ratio,
         "patients": len(cohort),
         "events": cohort.events,
         "simulated": cohort.simulated,
@@ -36,6 +38,9 @@ def updated_model(parent: Model, cohort: Cohort, method: str, line: Line) -> Mod
     if method != "none":
         ensemble = replace(parent.ensemble, calibrations=[*parent.ensemble.calibrations, Calibration(intercept, slope)])
         model = replace(model, ensemble=ensemble, uncertainty=_carry_uncertainty(parent.uncertainty, line))
+    if curves := parent.curves:
+        shift = np.log(late_ratio) * (curves.days[:-1] >= parent.study.outcome.horizon)
+        model = replace(model, curves=replace(curves, log_baseline=curves.log_baseline + shift))
     return with_version(model)
 
 

@@ -11,6 +11,7 @@ from eroc.metrics.censoring import censoring_weights, follow_up_too_short
 from eroc.metrics.description import cohort_flow, describe_fields
 from eroc.metrics.performance import auc_estimate, performance, roc_band
 from eroc.metrics.sample_size import planning_auc, training_size, validation_sizes
+from eroc.metrics.survival import validate_curves
 from eroc.metrics.trials import precision_gain
 from eroc.reading.cohort import Cohort
 from eroc.risk.model import Model
@@ -42,6 +43,7 @@ def validation_figures(model: Model, cohort: Cohort, risk: Array, seed: int) -> 
         "training_size": training_size(cohort.study, flow["rate"], area),
         "accuracy": decisions.accuracy(event, risk, weight),
         "cut_point": decisions.cut_point(event, risk, weight, seed),
+        "curves": validate_curves(model, cohort, seed),
         "precision_gain": precision_gain(outcomes, risk, seed),
     }
     if (stage := _stage_ranks(cohort)) is not None:

@@ -87,7 +87,9 @@ def find_columns(study: Study, headers: list[str], mapping: Mapping, fields: Ite
         columns = candidates.get(field, [])
         if len(columns) > 1:
             names = " and ".join(f"'{headers[column.position]}'" for column in columns)
-            message = f"Columns {names} could each be {field}. Remove or rename one, or choose in a mapping."
+            alike = len({header_key(headers[column.position]) for column in columns}) == 1
+            remedy = "Remove or rename one" + ("" if alike else ", or choose in a mapping")
+            message = f"Columns {names} could each be {field}. {remedy}."
             raise ColumnError(message, [field], f"is given twice, as {names}")
         if columns:
             found[field] = columns[0]

@@ -45,6 +45,12 @@ class Outcomes:
         return lost
 
     @property
+    def timed_days(self) -> Array:
+        if self.days is None:
+            raise ErocError("This needs follow-up times, and the outcome is a plain yes or no.")
+        return self.days
+
+    @property
     def recorded(self) -> Array:
         recorded: Array = ~np.isnan(self.status if self.days is None else self.status + self.days)
         return recorded
@@ -53,22 +59,25 @@ class Outcomes:
         return replace(self, status=self.status[rows], days=None if self.days is None else self.days[rows])
 
 
+def yes_or_no_field(outcome: Outcome, name: str) -> Predictor:
+    return Predictor(name, "category", name, ["no", "yes"], aliases=outcome.aliases.get(name, {}))
+
+
 def read_outcomes(study: Study, frame: pd.DataFrame, mapping: Mapping, patients: Patients) -> Outcomes:
     """Of the forms that the file has, the one recorded for most patients. Faults are added to `patients.problems`."""
     outcome, read_column = study.outcome, column_reader(frame)
     found = find_columns(study, [str(header) for header in frame.columns], mapping, outcome.columns)
-    cells = {name: read_column(at.position).translated(mapping.values.get(name, {})) for name, at in found.items()}
+    cells = {name: read_column(at.position) for name, at in found.items()}
 
     def yes_or_no(name: str) -> Array:
         if name not in cells:
             return np.full(len(frame), np.nan)
-        field = Predictor(name, "category", name, ["no", "yes"], aliases=outcome.aliases.get(name, {}))
-        return read_field(patients, field, cells[name], mapped=name in mapping.values)
+        return read_field(patients, yes_or_no_field(outcome, name), cells[name], mapping)
 
     forms = []
     if outcome.time in cells and outcome.event in cells:
         field = Predictor(outcome.time, "number", outcome.time, range=[0, MOST_DAYS], unit="days")
-        days = read_field(patients, field, cells[outcome.time])
+        days = read_field(patients, field, cells[outcome.time], mapping)
         event = yes_or_no(outcome.event)
         status = np.where((event == 0) & (yes_or_no(outcome.competing) == 1), COMPETING, event)
         forms.append(Outcomes(status, days, outcome.horizon))
@@ -102,7 +111,8 @@ def _from_dates(
     outcome: Outcome, cells: dict[str, Cells], mapping: Mapping, patients: Patients, yes_or_no: Callable[[str], Array]
 ) -> Outcomes:
     names = {role: name for role, name in outcome.dates.items() if name in cells}
-    dates = read_dates({name: cells[name] for name in names.values()}, mapping.dates, patients)
+    dated = {name: cells[name].translated(mapping.values.get(name, {})) for name in names.values()}
+    dates = read_dates(dated, mapping.dates, patients)
     absent = np.full(len(patients.values), np.nan)
     start, event, competing, last = (
         dates[names[role]] if role in names else absent for role in ("start", "event", "competing", "last")
@@ -122,7 +132,7 @@ def _from_dates(
     end = np.select([~np.isnan(event), ~np.isnan(competing)], [event, competing], last)
     # "Unknown" for a date says that it may have happened, which a blank does not.
     for role in names.keys() & {"event", "competing"}:
-        column = cells[names[role]]
+        column = dated[names[role]]
         unsure = column.spread([says_unknown(text) for text in column.texts], bool)
         end[unsure & np.isnan(event)] = np.nan
     return Outcomes(status.astype(float), end - start, outcome.horizon)

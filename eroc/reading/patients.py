@@ -67,6 +67,10 @@ class Cells(NamedTuple):
     @classmethod
     def of(cls, column: "Array | pd.Series[str]") -> "Cells":
         index, distinct = pd.factorize(column)
+        if (
+            column.dtype == object and len(column) > 1 and {0, 1} & set(distinct.tolist())
+        ):  # True equals 1, but is not "1"
+            index, distinct = pd.factorize(pd.Series(column).map(cell_text, na_action="ignore"))
         texts = [cell_text(cell) for cell in distinct.tolist()]
         if len(index) and index.min() < 0:  # a missing cell has index -1, which now finds the blank
             texts.append("")
@@ -101,8 +105,7 @@ def check_fields(study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPIN
     for predictor in study.predictors:
         column = columns.get(predictor.name)
         cells = read_column(column.position) if column else Cells([""], np.zeros(len(frame), int))
-        cells = cells.translated(mapping.values.get(predictor.name, {}))
-        readings = _read_texts(predictor, cells.texts, column, predictor.name in mapping.values)
+        readings = _read_texts(predictor, cells, column, mapping)
         patients.values[:, study.names.index(predictor.name)] = _record(patients, predictor, cells, readings)
         if predictor.levels:
             patients.choices[predictor.name] = cells.spread([reading.choice for reading in readings], object)
@@ -148,22 +151,25 @@ def odd_combinations(study: Study, values: Array) -> dict[str, Array]:
     return found
 
 
-def _read_texts(predictor: Predictor, texts: list[str], column: Column | None, mapped: bool) -> list[Reading]:
-    readings = [read_value(predictor, text, column.scale if column else "") for text in texts]
+def _read_texts(predictor: Predictor, cells: Cells, column: Column | None, mapping: Mapping) -> list[Reading]:
+    scale, meant = column.scale if column else "", cells.translated(mapping.values.get(predictor.name, {})).texts
+    readings = [read_value(predictor, text, scale) for text in meant]
     if column and column.needs_fraction:
         bare = Reading(fault=f"could be {predictor.name} or {predictor.at_most}; write it like 3/27")
         readings = [bare if reading.value >= 0 and not reading.out_of >= 0 else reading for reading in readings]
-    if len(predictor.levels) == 2 and len(texts) > 1 and not mapped:
-        by_key = dict(zip(map(value_key, texts), readings, strict=True))
-        if "0" not in by_key and "2" in by_key and by_key["2"].fault and "1" in by_key and not by_key["1"].fault:
+    if len(predictor.levels) == 2 and len(meant) > 1:
+        typed = [value_key(text) for text in cells.texts]
+        if "2" in typed and "0" not in typed and read_value(predictor, "2", scale).fault:
             unclear = Reading(fault="could mean either level in a column coded 1 and 2; map the codes")
-            readings = [unclear if value_key(t) == "1" else reading for t, reading in zip(texts, readings, strict=True)]
+            for place, (key, text) in enumerate(zip(typed, meant, strict=True)):
+                if key == "1" == value_key(text) and not readings[place].fault:
+                    readings[place] = unclear
     return readings
 
 
-def read_field(patients: Patients, field: Predictor, cells: Cells, mapped: bool = False) -> Array:
+def read_field(patients: Patients, field: Predictor, cells: Cells, mapping: Mapping) -> Array:
     """The values of a column that is not a predictor. Its faults count against the patients all the same."""
-    return _record(patients, field, cells, _read_texts(field, cells.texts, None, mapped))
+    return _record(patients, field, cells, _read_texts(field, cells, None, mapping))
 
 
 def _record(patients: Patients, predictor: Predictor, cells: Cells, readings: list[Reading]) -> Array:

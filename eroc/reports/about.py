@@ -8,6 +8,7 @@ from eroc.arrays import Array
 from eroc.fitting.names import ENSEMBLE
 from eroc.reports import charts
 from eroc.reports.cohort_tables import side_by_side
+from eroc.reports.curves import curve_sections
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import number
 from eroc.reports.training import analysis_sections, headline_section
@@ -33,6 +34,7 @@ def about(model: Model) -> Document:
         Section("How the risk moves with each field", _effects(model)),
         Section("The cohort", [cohort], detail=True),
         *(analysis_sections(model) if trained else [_evidence_section(summary["evidence"])]),
+        *curve_sections(model),
         Section("How it was fitted", _method(model), detail=True),
     ]
     return Document("About this model", f"{study.title}. {model.label}.", model.provenance.notice, sections)
@@ -49,6 +51,8 @@ def _lineage_step(step: dict[str, Any]) -> str:
             f"Its parent, {step['parent']}, was compared with {patients} and left unchanged. That is not a validation."
         )
     line = f"intercept {number(step['intercept'], '.2f')}, slope {number(step['slope'], '.2f')}"
+    if step.get("late_ratio", 1) != 1:
+        line += f", and the hazard after the horizon multiplied by {step['late_ratio']:.2f}"
     return f"Its parent, {step['parent']}, was recalibrated on {patients} with {step['events']:,} events: {line}."
 
 

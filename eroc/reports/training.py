@@ -96,8 +96,10 @@ def _discrimination(summary: dict[str, Any]) -> list[Block]:
         f"Each forest had {bootstrap['trees']:,} trees. In paired resamples, 200 trees in place of 1,000 moved no "
         f"model's out-of-bag AUC by more than {bootstrap['auc_shift']:.4f}; 200 are used only when that is under 0.005."
     )
+    simple = [[name, with_interval(area)] for name, area in summary.get("comparators", {}).items()]
     return [
         grid("auc", by_centre),
+        *([Grid(["AUC of simple classifiers", "Cross-validated"], simple)] if simple else []),
         grid("brier", {}),
         grid("log_loss", {}),
         Note(

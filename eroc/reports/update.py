@@ -7,7 +7,7 @@ from eroc.reports.cohort_tables import flow_blocks
 from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import MISSING, p_value, with_interval
 from eroc.reports.training import measures_grid
-from eroc.reports.validation import caveats, record_grid, subtitle
+from eroc.reports.validation import caveats, over_time, record_grid, subtitle
 from eroc.risk.model import Model
 
 METHOD_NAMES = {"none": "No change", "intercept": "New intercept", "slope": "New intercept and slope"}
@@ -27,6 +27,12 @@ def advice(figures: dict[str, Any]) -> list[str]:
         said = ["No change is recommended, because the model has already seen these patients."]
     if figures["method"] != figures["recommended"]:
         said.append(f"At your request, this model has instead: {METHOD_NAMES[figures['method']].lower()}.")
+    if late := figures["late_events"]:
+        change = "left as it is" if figures["late_ratio"] == 1 else f"multiplied by {figures['late_ratio']:.2f}"
+        said.append(
+            f"After the horizon there were {late['observed']:,} events where the curve expected "
+            f"{late['expected']:,.0f} (p {p_value(late['p_value'])}), so its later hazard is {change}."
+        )
     if figures["flow"]["patients"] >= (needed := figures["training_size"]["needed"]):
         said.append(
             f"This cohort is large enough to fit a model of its own (Riley's criteria ask for {needed:,} patients): "
@@ -71,4 +77,6 @@ def update_report(parent: Model, updated: Model, figures: dict[str, Any]) -> Doc
         ),
         Section("Patients", [*flow_blocks(figures["flow"], parent.study.outcome), record_grid(parent, figures)]),
     ]
+    if blocks := over_time(updated, figures):
+        sections.insert(-1, Section("Risk over time, on these same patients", blocks))
     return Document("Update report", subtitle(parent, figures), updated.provenance.notice, sections)

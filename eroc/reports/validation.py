@@ -5,6 +5,7 @@ from typing import Any
 from eroc.metrics.decisions import THRESHOLDS
 from eroc.reports import charts
 from eroc.reports.cohort_tables import flow_blocks, follow_up_reminder, missingness, side_by_side
+from eroc.reports.curves import performance_blocks
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import with_interval
 from eroc.reports.thresholds import precision_blocks, threshold_blocks
@@ -23,6 +24,7 @@ def validation_report(model: Model, figures: Figures) -> Document:
         "Is the cohort big enough?": _sample_size(figures),
         "Patients": _patients(model, figures),
         "Ranking and decisions": _decisions(model, figures),
+        "Risk over time": over_time(model, figures),
         "Subgroups": _groups(figures["subgroups"], "The file has no subgroups to compare."),
         "Patients outside the model": _outside(figures),
         THRESHOLD_SECTION: threshold_blocks(figures["accuracy"], figures["cut_point"]),
@@ -118,6 +120,14 @@ def _decisions(model: Model, figures: Figures) -> list[Block]:
         *blocks,
         Chart(charts.figure(lines, x, charts.axis("Net benefit", range=[-0.15 * rate, 1.05 * rate])), caption),
     ]
+
+
+def over_time(model: Model, figures: Figures) -> list[Block]:
+    if figures["curves"]:
+        return performance_blocks(figures["curves"])
+    return (
+        [Text("The curve was not tested: that needs follow-up times for at least 20 patients.")] if model.curves else []
+    )
 
 
 def _groups(groups: list[Figures], if_none: str) -> list[Block]:

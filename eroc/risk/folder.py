@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.files import write_whole
 from eroc.risk.model import Model
@@ -29,6 +30,11 @@ def _digest(content: bytes) -> str:
 
 def _digest_of_record(record: dict[str, Any]) -> str:
     return _digest(json.dumps(record, sort_keys=True).encode())
+
+
+def _probe(model: Model, patients: Array) -> Array:
+    """Each patient's risk and limits, then any curve."""
+    return np.hstack([model.risks(patients), *([model.course(patients).event] if model.curves else [])])
 
 
 def with_version(model: Model) -> Model:
@@ -59,7 +65,7 @@ def model_files(model: Model) -> dict[str, bytes]:
         "checksums": {name: _digest(content) for name, content in files.items()},
         "probes": {
             "patients": np.where(np.isnan(probes), None, probes).tolist(),  # type: ignore[call-overload]
-            "risks": model.risks(probes).tolist(),
+            "risks": _probe(model, probes).tolist(),
         },
     }
     manifest["checksum"] = _digest_of_record(manifest)
@@ -85,7 +91,7 @@ def load_model(folder: str | PathLike[str]) -> Model:
         }
         model = put_together(manifest, parts)
         probes = manifest["probes"]
-        if not np.allclose(model.risks(np.array(probes["patients"], float)), probes["risks"], rtol=0, atol=1e-7):
+        if not np.allclose(_probe(model, np.array(probes["patients"], float)), probes["risks"], rtol=0, atol=1e-7):
             raise ErocError("its probe patients no longer get the risks that they got when it was saved")
     except KeyError as error:
         raise ErocError(f"The model in {folder} cannot be used: it lacks {error}.") from error

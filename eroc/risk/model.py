@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,9 +17,10 @@ from eroc.errors import ErocError
 from eroc.progress import Progress, silently
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, check_fields, check_patients, written_frame
+from eroc.risk.curves import Course, Curves
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.population import Population
-from eroc.risk.shapley import shapley_values
+from eroc.risk.shapley import shapley_values, tree_shapley_values
 from eroc.risk.uncertainty import Uncertainty
 from eroc.study.definition import Study
 
@@ -27,6 +28,10 @@ if TYPE_CHECKING:
     import shap
 
 RESULT_COLUMNS = ("risk", "risk_low", "risk_high", "stage", "unknown", "warning", "problem", "model")
+NO_CURVE = (
+    "This model gives no risk over time. That needs training on patients with follow-up times: each one's days to "
+    "the event, death or last contact. Published summaries cannot supply them."
+)
 _PATIENTS_PER_CHUNK = 1024  # bounds memory, since each may have 100 completions
 _EXPLAINED_PER_STEP = 64
 _MOST_THREADS = 4
@@ -46,6 +51,14 @@ def in_chunks(work: Callable[[Array], Array], values: Array, size: int = _PATIEN
         return work(values)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         return np.concatenate(list(pool.map(work, np.split(values, range(size, len(values), size)))))
+
+
+def course_of(curves: Curves, ensemble: Ensemble, population: Population, horizon: float, values: Array) -> Array:
+    """By patient, event (own, then competing) and day. With a horizon of 0, the curves are not scaled to the risk."""
+    completions, learners = population.complete(values), ensemble.learners
+    design, rows = learners.encoding.design(completions.values), learners.bins.rows(completions.values)
+    risk = ensemble.risk(completions.values) if horizon else None
+    return completions.mean(curves.incidences(design, rows, risk, horizon)).transpose(2, 0, 1)
 
 
 def input_headers(headers: list[str], results: Collection[str]) -> list[str]:
@@ -72,6 +85,7 @@ class Model:
     summary: dict[str, Any] = field(default_factory=dict)
     lineage: list[dict[str, Any]] = field(default_factory=list)
     version: str = ""
+    curves: Curves | None = None
 
     def __repr__(self) -> str:
         return f"<{self.signature}>"
@@ -109,12 +123,38 @@ class Model:
 
     def explain(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> shap.Explanation:
         """Shapley values in probability, a column per predictor; NaN for a refused row."""
+        patients = self.check(frame, mapping)
+        return self._explanation(patients, self.contributions(patients.values, patients.accepted), self.base_risk)
+
+    def curve(
+        self, frame: pd.DataFrame, days: Iterable[float], clear_days: float = 0, mapping: Mapping = NO_MAPPING
+    ) -> pd.DataFrame:
+        """The cumulative risk before each day, for a patient alive and clear at `clear_days`.
+
+        NaN for a refused row, and for a day later than follow-up supports.
+        """
+        days, patients = list(days), self.check(frame, mapping)
+        risks = np.full((len(frame), len(days)), np.nan)
+        risks[patients.accepted] = self.course(patients.values[patients.accepted]).risk_by(
+            np.array(days, float), clear_days
+        )
+        return pd.DataFrame(risks, frame.index, days)
+
+    def explain_time(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> shap.Explanation:
+        """Shapley values of the curve's accelerated failure time learner, in log days to the event."""
+        patients, trees = self.check(frame, mapping), self._curves.failure_times.trees
+        values = np.full(patients.values.shape, np.nan)
+        values[patients.accepted] = self.time_contributions(patients.values[patients.accepted])
+        return self._explanation(
+            patients, values, trees.output(self.ensemble.learners.bins.rows(self.background_values)).mean()
+        )
+
+    def _explanation(self, patients: Patients, values: Array, base: float) -> shap.Explanation:
         import shap
 
-        patients = self.check(frame, mapping)
         return shap.Explanation(
-            self.contributions(patients.values, patients.accepted),
-            base_values=np.where(patients.accepted, self.base_risk, np.nan),
+            values,
+            base_values=np.where(patients.accepted, base, np.nan),
             data=patients.values,
             display_data=self.answers(patients),
             feature_names=list(self.study.names),
@@ -192,9 +232,27 @@ class Model:
         rows = [shapley_values(self.ensemble, self.population.all_completions(row), background) for row in values]
         return np.array(rows).reshape(values.shape)
 
+    @property
+    def _curves(self) -> Curves:
+        if self.curves is None:
+            raise ErocError(NO_CURVE)
+        return self.curves
+
+    def course(self, values: Array) -> Course:
+        """Of checked patients. At the study's horizon, each one's curve equals their risk."""
+        work = partial(course_of, self._curves, self.ensemble, self.population, self.study.outcome.horizon)
+        return Course(self._curves.days, *in_chunks(work, values, size=256).transpose(1, 0, 2))
+
+    def time_contributions(self, values: Array) -> Array:
+        explain = partial(tree_shapley_values, self._curves.failure_times.trees, self.ensemble.learners.bins)
+        rows = [explain(self.population.all_completions(row), self.background_values) for row in values]
+        return np.array(rows).reshape(values.shape)
+
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no patient waits for it."""
         patient = self.background_values[:1].copy()
         patient[0, 0] = np.nan
         self.risks(patient)
         self.contributions(patient)
+        if self.curves:
+            self.course(patient)

@@ -7,6 +7,7 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
+from eroc.risk.curves import AFT_DISTRIBUTIONS, SURVIVAL_NAMES, Curves, FailureTimes
 from eroc.risk.ensemble import Calibration, Ensemble, Learners
 from eroc.risk.model import Model, Provenance
 from eroc.risk.population import Population, upper_bounds
@@ -17,7 +18,8 @@ from eroc.study.loading import build, parse_study
 
 ArrayParts = dict[str, dict[str, Array]]
 REQUIRED_PARTS = {"learners", "blend", "calibrations", "uncertainty", "population", "summary", "lineage"}
-OPTIONAL_PARTS: set[str] = set()
+OPTIONAL_PARTS = {"curve"}
+_CURVE_ARRAYS = ("days", "cox", "blend", "log_baseline", "competing_cox", "competing_log_baseline")
 
 
 def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
@@ -48,6 +50,15 @@ def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
             "fitted_ranges": model.fitted_ranges,
         },
     }
+    if curves := model.curves:
+        aft = curves.failure_times
+        arrays["curve"] = {name: getattr(curves, name) for name in _CURVE_ARRAYS} | {
+            "forest_masks": curves.forest.masks,
+            "forest_leaves": curves.forest.leaves,
+            "aft_masks": aft.trees.masks,
+            "aft_leaves": aft.trees.leaves,
+            "aft_noise": np.array([AFT_DISTRIBUTIONS.index(aft.distribution), aft.scale]),
+        }
     return inline, arrays
 
 
@@ -78,6 +89,7 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
         summary=parts["summary"],
         lineage=parts["lineage"],
         version=manifest["version"],
+        curves=_curves(parts["curve"], bins, len(encoding.owner)) if "curve" in parts else None,
     )
 
 
@@ -91,6 +103,17 @@ def shaped(stored: dict[str, Array], name: str, *shape: int | None) -> Array:
     return np.ascontiguousarray(array)
 
 
-def _trees(stored: dict[str, Array], name: str, bins: Bins) -> Trees:
-    leaves = shaped(stored, f"{name}_leaves", None, MOST_LEAVES)
+def _curves(stored: dict[str, Array], bins: Bins, columns: int) -> Curves:
+    intervals = len(shaped(stored, "days", None)) - 1
+    sizes = (intervals + 1, columns, len(SURVIVAL_NAMES), intervals, columns, intervals)
+    distribution, scale = shaped(stored, "aft_noise", 2).tolist()
+    return Curves(
+        forest=_trees(stored, "forest", bins, intervals),
+        failure_times=FailureTimes(_trees(stored, "aft", bins), AFT_DISTRIBUTIONS[int(distribution)], scale),
+        **{name: shaped(stored, name, size) for name, size in zip(_CURVE_ARRAYS, sizes, strict=True)},
+    )
+
+
+def _trees(stored: dict[str, Array], name: str, bins: Bins, *leaf_shape: int) -> Trees:
+    leaves = shaped(stored, f"{name}_leaves", None, MOST_LEAVES, *leaf_shape)
     return Trees(shaped(stored, f"{name}_masks", bins.starts[-1], len(leaves)), leaves)

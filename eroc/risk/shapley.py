@@ -7,45 +7,66 @@ every coalition without scoring any.
 """
 
 import math
+import threading
+from collections.abc import Callable
 
 import numpy as np
 
 from eroc.arrays import Array, expit, kernel
 from eroc.risk.ensemble import Ensemble, forest_log_odds
-from eroc.risk.trees import trailing_zeros
+from eroc.risk.trees import Bins, Trees, trailing_zeros
 
 MOST_EXACT_PREDICTORS = 12  # the table has 3 ** predictors cells
+_PERMUTING = threading.Lock()  # shap seeds and draws from NumPy's global generator
+
+
+class _Pairs:
+    """Completion i with background patient i. Each pair's coalitions take one stretch of a flat array."""
+
+    def __init__(self, bins: Bins, completions: Array, background: Array) -> None:
+        self.differs = completions != background
+        self.starts = np.concatenate([[0], np.cumsum(1 << self.differs.sum(axis=1))])
+        self.rows = bins.rows(completions), bins.rows(background)
+
+    def outputs(self, trees: Trees) -> Array:
+        return _tree_coalitions(trees.masks, trees.leaves, *self.rows, self.differs, self.starts)
+
+    def shapley_values(self, outputs: Array) -> Array:
+        return _weigh_coalitions(outputs, self.differs, self.starts) / len(self.differs)
 
 
 def shapley_values(ensemble: Ensemble, completions: Array, background: Array) -> Array:
     """A value per predictor, averaged over the pairs of completion i and background patient i."""
     if background.shape[1] > MOST_EXACT_PREDICTORS:
-        return _permutation_values(ensemble, completions, background)
+        return _permutation_values(ensemble.risk, completions, background)
     learners = ensemble.learners
-    differs = completions != background
-    starts = np.concatenate([[0], np.cumsum(1 << differs.sum(axis=1))])
-    rows = learners.bins.rows(completions), learners.bins.rows(background)
-    net = _net_coalitions(learners.net_terms(completions), learners.net_terms(background), differs, starts)
-    forest, booster = (
-        _tree_coalitions(trees.masks, trees.leaves, *rows, differs, starts)
-        for trees in (learners.forest, learners.booster)
-    )
-    risks = expit(ensemble.combine(np.array([learners.net[0] + net, forest_log_odds(forest), booster])))
-    return _weigh_coalitions(risks, differs, starts) / len(background)
+    pairs = _Pairs(learners.bins, completions, background)
+    net = _net_coalitions(learners.net_terms(completions), learners.net_terms(background), pairs.differs, pairs.starts)
+    log_odds = [learners.net[0] + net, forest_log_odds(pairs.outputs(learners.forest)), pairs.outputs(learners.booster)]
+    return pairs.shapley_values(expit(ensemble.combine(np.array(log_odds))))
 
 
-def _permutation_values(ensemble: Ensemble, completions: Array, background: Array) -> Array:
+def tree_shapley_values(trees: Trees, bins: Bins, completions: Array, background: Array) -> Array:
+    """The same, for the plain output of some trees."""
+    if background.shape[1] > MOST_EXACT_PREDICTORS:
+        return _permutation_values(lambda values: trees.output(bins.rows(values)), completions, background)
+    pairs = _Pairs(bins, completions, background)
+    return pairs.shapley_values(pairs.outputs(trees))
+
+
+def _permutation_values(function: Callable[[Array], Array], completions: Array, background: Array) -> Array:
     import shap
 
     predictors = background.shape[1]
 
-    def mean_risk(coalitions: Array) -> Array:
+    def mean_output(coalitions: Array) -> Array:
         mixed = np.where(coalitions[:, None, :] > 0, completions, background)
-        risks: Array = ensemble.risk(mixed.reshape(-1, predictors)).reshape(len(coalitions), -1).mean(axis=1)
-        return risks
+        outputs: Array = function(mixed.reshape(-1, predictors)).reshape(len(coalitions), -1).mean(axis=1)
+        return outputs
 
-    explainer = shap.explainers.Permutation(mean_risk, np.zeros((1, predictors)), seed=0)
-    values: Array = explainer(np.ones((1, predictors)), max_evals=10 * (2 * predictors + 1), silent=True).values[0]
+    with _PERMUTING:
+        explainer = shap.explainers.Permutation(mean_output, np.zeros((1, predictors)), seed=0)
+        values: Array = explainer(np.ones((1, predictors)), max_evals=10 * (2 * predictors + 1), silent=True).values[0]
     return values
 
 

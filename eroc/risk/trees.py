@@ -46,6 +46,10 @@ class Trees:
     def output(self, rows: Array) -> Array:
         return _sum_of_leaves(self.masks, self.leaves, rows)
 
+    def vectors(self, rows: Array) -> Array:
+        """The output of trees whose leaves each hold a vector."""
+        return _sum_of_vectors(self.masks, self.leaves, rows)
+
 
 @kernel
 def _mask_rows(cuts: Array, starts: Array, values: Array) -> Array:
@@ -60,19 +64,42 @@ def _mask_rows(cuts: Array, starts: Array, values: Array) -> Array:
 
 
 @kernel
+def _descend(masks: Array, rows: Array, first_tree: int, reached: Array) -> None:
+    reached[:] = ~np.uint64(0)
+    for row in rows:
+        allowed = masks[row, first_tree:]
+        for tree in range(len(reached)):
+            reached[tree] &= allowed[tree]
+
+
+@kernel
+def _leaf(reached: np.uint64) -> Any:
+    return trailing_zeros(reached) & np.uint64(MOST_LEAVES - 1)
+
+
+@kernel
+def _sum_of_vectors(masks: Array, leaves: Array, rows: Array) -> Array:
+    totals = np.zeros((len(rows), leaves.shape[2]))
+    reached = np.empty(len(leaves), np.uint64)
+    for patient in range(len(rows)):
+        _descend(masks, rows[patient], 0, reached)
+        for tree in range(len(leaves)):
+            vector = leaves[tree, _leaf(reached[tree])]
+            for place in range(len(vector)):
+                totals[patient, place] += vector[place]
+    return totals
+
+
+@kernel
 def _sum_of_leaves(masks: Array, leaves: Array, rows: Array) -> Array:
     totals = np.zeros(len(rows))
     reached = np.empty(_TREES_PER_TILE, np.uint64)
     for first in range(0, len(leaves), _TREES_PER_TILE):
         tile = leaves[first : first + _TREES_PER_TILE]
         for patient in range(len(rows)):
-            reached[:] = ~np.uint64(0)
-            for predictor in range(rows.shape[1]):
-                allowed = masks[rows[patient, predictor], first:]
-                for tree in range(len(tile)):
-                    reached[tree] &= allowed[tree]
+            _descend(masks, rows[patient], first, reached[: len(tile)])
             total = 0.0
             for tree in range(len(tile)):
-                total += tile[tree, trailing_zeros(reached[tree]) & np.uint64(MOST_LEAVES - 1)]
+                total += tile[tree, _leaf(reached[tree])]
             totals[patient] += total
     return totals

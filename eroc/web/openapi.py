@@ -5,7 +5,7 @@ from typing import Any
 from eroc.reading.patients import written_frame
 from eroc.risk.model import Model
 from eroc.study.definition import Predictor
-from eroc.workflows.api import MOST_BYTES, MOST_EXPLAINED, MOST_PATIENTS
+from eroc.workflows.api import MOST_BYTES, MOST_CURVE_DAYS, MOST_EXPLAINED, MOST_PATIENTS
 
 Schema = dict[str, Any]
 
@@ -53,6 +53,9 @@ def _result(model: Model) -> Schema:
     explained |= {
         f"shap_{p.name}": _number(f"With explain: the part due to {p.label}.") for p in model.study.predictors
     }
+    if model.curves:
+        point = _object({"day": {"type": "number"}, "risk": _number("The cumulative risk before that day.")})
+        always["curve"] = {"type": ["array", "null"], "items": point}
     return _object(always, explained, description="The patient's own keys, followed by these.")
 
 
@@ -63,9 +66,14 @@ def describe(model: Model) -> Schema:
         description="null is Unknown. Other keys, such as id, come back unchanged.",
         examples=written_frame(study, model.background_values[:1]).to_dict("records"),
     )
+    options: Schema = {"explain": {"type": "boolean", "description": f"For at most {MOST_EXPLAINED} patients."}}
+    if model.curves:
+        day = {"type": "number", "minimum": 0, "maximum": float(model.curves.days[-1])}
+        options["days"] = {"type": "array", "items": day, "maxItems": MOST_CURVE_DAYS, "description": "For the curve."}
+        options["clear_days"] = day | {"description": "The curve is for a patient alive and clear on this day."}
     request = _object(
         {"patients": {"type": "array", "maxItems": MOST_PATIENTS, "items": {"$ref": "#/components/schemas/Patient"}}},
-        {"explain": {"type": "boolean", "default": False, "description": f"For at most {MOST_EXPLAINED} patients."}},
+        options,
         additionalProperties=False,
     )
     results = _object({"results": {"type": "array", "items": {"$ref": "#/components/schemas/Result"}}})

@@ -11,11 +11,13 @@ from eroc.errors import ErocError
 from eroc.reading.columns import ColumnError
 from eroc.reading.patients import Patients, Problem
 from eroc.reading.values import cell_text
+from eroc.risk.curves import landmarks
 from eroc.risk.model import Model, input_headers
 
 MOST_BYTES = 5 * 2**20
 MOST_PATIENTS = 10_000
 MOST_EXPLAINED = 100
+MOST_CURVE_DAYS = 50
 
 Record = dict[str, Any]
 
@@ -25,18 +27,35 @@ class TooLargeError(ErocError):
 
 
 def answer(model: Model, body: bytes) -> bytes:
-    records, explain = _parse(body)
+    records, request = _parse(body)
     patients = _check(model, records)
     columns = model.results(patients)
-    if explain:
+    if request.get("explain"):
         columns |= model.explanations(patients)
     cells = {name: [None if cell != cell else cell for cell in column.tolist()] for name, column in columns.items()}
+    if model.curves or request.keys() & {"days", "clear_days"}:
+        cells["curve"] = _curves(model, patients, request)
     results = []
     for row, (record, *found) in enumerate(zip(records, *cells.values(), strict=True)):
         errors = [{"field": p.field, "value": p.value, "message": p.sentence()} for p in patients.problems.get(row, [])]
         result = dict(zip(cells, found, strict=True)) | {"errors": errors}
         results.append(dict(zip(input_headers(list(record), result), record.values(), strict=True)) | result)
     return json.dumps({"results": results}).encode()
+
+
+def _curves(model: Model, patients: Patients, request: Record) -> list[Any]:
+    course = model.course(patients.values[patients.accepted])
+    days = request.get("days", landmarks(course.days[-1], model.study.outcome.horizon).tolist())
+    clear_days = request.get("clear_days", 0)
+    if not isinstance(days, list) or len(days) > MOST_CURVE_DAYS:
+        raise ErocError(f'"days" must be a list of at most {MOST_CURVE_DAYS} numbers.')
+    if not all(type(day) in (int, float) and 0 <= day <= float(course.days[-1]) for day in [*days, clear_days]):
+        raise ErocError(f'"days" and "clear_days" must be from 0 to {course.days[-1]:g}, as far as follow-up supports.')
+    risks = iter(course.risk_by(np.array(days, float), clear_days).tolist())
+    return [
+        [{"day": day, "risk": risk} for day, risk in zip(days, next(risks), strict=True)] if accepted else None
+        for accepted in patients.accepted
+    ]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
@@ -46,7 +65,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> Record:
     return record
 
 
-def _parse(body: bytes) -> tuple[list[Record], bool]:
+def _parse(body: bytes) -> tuple[list[Record], Record]:
     try:
         request = json.loads(body, object_pairs_hook=_without_repeats)
         # Python reads NaN, infinities and broken surrogates, none of which could be sent back.
@@ -55,8 +74,8 @@ def _parse(body: bytes) -> tuple[list[Record], bool]:
         raise ErocError(f"The body is not valid JSON: {error}.") from error
     if not isinstance(request, dict) or not isinstance(request.get("patients"), list):
         raise ErocError('The body must be an object with a list of "patients".')
-    for key in sorted(request.keys() - {"patients", "explain"}):
-        raise ErocError(f'"{key}" is not recognised: the body has "patients" and optionally "explain".')
+    for key in sorted(request.keys() - {"patients", "explain", "days", "clear_days"}):
+        raise ErocError(f'"{key}" is not recognised: the keys are "patients", "explain", "days" and "clear_days".')
     records, explain = request["patients"], request.get("explain", False)
     if not isinstance(explain, bool):
         raise ErocError('"explain" must be true or false.')
@@ -68,7 +87,7 @@ def _parse(body: bytes) -> tuple[list[Record], bool]:
         for key, value in record.items():
             if isinstance(value, list | dict):
                 raise ErocError(f"patients[{number}].{key} must be text, a number, true, false or null.")
-    return records, explain
+    return records, request
 
 
 def _check(model: Model, records: list[Record]) -> Patients:

@@ -10,6 +10,7 @@ from eroc.files import write_whole
 from eroc.reports.about import about
 from eroc.reports.document import Document
 from eroc.reports.rendering import to_html, to_markdown
+from eroc.risk.curves import SERVED_CURVE
 from eroc.risk.folder import MANIFEST, save_model
 from eroc.risk.model import Model
 
@@ -32,6 +33,11 @@ def check_output_folder(folder: Path, source: Path, for_model: bool) -> None:
         tempfile.TemporaryFile(dir=nearest).close()
     except OSError as error:
         raise ErocError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def concordance_of(curve_figures: dict[str, Any] | None) -> dict[str, Any]:
+    """The curve's entry in the headline of metrics.json."""
+    return {"c_index": curve_figures["models"][SERVED_CURVE]["c_index"]} if curve_figures else {}
 
 
 def report_files(document: Document, metrics: dict[str, Any]) -> dict[str, bytes]:

@@ -10,6 +10,7 @@ import pandas as pd
 
 from eroc.reading.columns import Column, candidate_columns
 from eroc.reading.mapping import Mapping
+from eroc.reading.outcomes import yes_or_no_field
 from eroc.reading.patients import Cells, Patients, check_fields, read_field
 from eroc.study.definition import Predictor, Study
 from eroc.study.spelling import header_key, value_key
@@ -32,8 +33,7 @@ def coded_fields(study: Study, fields: Sequence[str]) -> dict[str, Predictor]:
     outcome = study.outcome
     coded = {predictor.name: predictor for predictor in study.predictors}
     for name in filter(None, [outcome.binary, outcome.event, outcome.competing]):
-        aliases = outcome.aliases.get(name, {})
-        coded[name] = Predictor(name, "category", field_label(study, name), ["no", "yes"], aliases=aliases)
+        coded[name] = replace(yes_or_no_field(outcome, name), label=field_label(study, name))
     return {name: coded[name] for name in fields if name in coded}
 
 
@@ -58,7 +58,7 @@ def column_values(study: Study, field: Predictor, column: pd.DataFrame, mapping:
         choices = patients.choices.get(field.name, np.full(len(texts), "")).tolist()
     else:
         patients = Patients(np.empty((len(texts), 0)))
-        codes = read_field(patients, field, Cells.of(distinct.iloc[:, 0]).translated(meanings), bool(meanings))
+        codes = read_field(patients, field, Cells.of(distinct.iloc[:, 0]), mapping)
         choices = ["" if np.isnan(code) else field.levels[int(code)] for code in codes]
     refused = {row for row, faults in patients.problems.items() if any(f.field == field.name for f in faults)}
     meant = {value_key(typed): meaning for typed, meaning in meanings.items()}

@@ -11,7 +11,7 @@ from eroc.fitting.workers import Workers, on_one_thread
 from eroc.reading.cohort import Cohort
 from eroc.reports.about import about
 from eroc.risk.model import Model
-from eroc.workflows.folders import report_files, write_model
+from eroc.workflows.folders import concordance_of, report_files, write_model
 
 
 def training_metrics(model: Model) -> dict[str, Any]:
@@ -20,6 +20,7 @@ def training_metrics(model: Model) -> dict[str, Any]:
         "n": summary["patients"],
         "events": summary["events"],
         **summary["cross_validation"]["models"][ENSEMBLE]["measures"],
+        **concordance_of(summary.get("curves", {}).get("cross_validation")),
         "model": model.signature,
         "details": summary,
     }

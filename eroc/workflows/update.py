@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from eroc.arrays import Array, logit
-from eroc.fitting.recalibration import Line, Scores, compare_lines
+from eroc.fitting.recalibration import SIGNIFICANCE, Line, Scores, compare_lines
+from eroc.fitting.survival.late_hazard import late_events
 from eroc.fitting.updating import updated_model
 from eroc.metrics.calibration import calibration_curve
 from eroc.metrics.censoring import censoring_weights
@@ -17,6 +18,7 @@ from eroc.metrics.estimate import Estimate, plain
 from eroc.metrics.performance import bootstrap, performance
 from eroc.metrics.sample_size import training_size
 from eroc.metrics.scores import log_losses, weighted_mean
+from eroc.metrics.survival import validate_curves
 from eroc.reading.cohort import Cohort
 from eroc.reports.update import update_report
 from eroc.risk.folder import model_files
@@ -52,16 +54,23 @@ def update(parent: Model, cohort: Cohort, file_hash: str, seed: int = 0, method:
     record, flow = record_of(parent, cohort, file_hash, seed), cohort_flow(cohort)
     lines, risks, recommended = compare_lines(Scores.of(parent, cohort.values), cohort.outcomes, seed)
     recommended = "none" if record["seen_before"] else recommended
+    late, late_ratio = late_events(parent, cohort), 1.0
+    if late and late.p_value < SIGNIFICANCE and method != "none" and not record["seen_before"]:
+        late_ratio = max(late.observed, 0.5) / late.expected
     method = method or recommended
+    model = updated_model(parent, cohort, method, lines[method], late_ratio)
     methods = {name: _option(cohort, lines[name], risks[name], risks["none"], seed) for name in lines}
     figures = record | {
         "flow": flow,
         "methods": methods,
         "recommended": recommended,
         "method": method,
+        "late_events": late,
+        "late_ratio": late_ratio,
+        "curves": validate_curves(model, cohort, seed),
         "training_size": training_size(parent.study, flow["rate"], methods["none"]["measures"]["auc"].estimate),
     }
-    return Update(parent, updated_model(parent, cohort, method, lines[method]), plain(figures))
+    return Update(parent, model, plain(figures))
 
 
 def _option(cohort: Cohort, line: Line, held_out: Array, unchanged: Array, seed: int) -> dict[str, Any]:

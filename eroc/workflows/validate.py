@@ -15,7 +15,7 @@ from eroc.reports.document import Document
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.validation import validation_report
 from eroc.risk.model import Model
-from eroc.workflows.folders import PREDICTIONS, report_files
+from eroc.workflows.folders import PREDICTIONS, concordance_of, report_files
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,7 @@ def headline(model: Model, figures: dict[str, Any], measures: dict[str, Any]) ->
         "n": flow["patients"],
         "events": flow["events"],
         **measures,
+        **concordance_of(figures["curves"]),
         **seen,
         "model": model.signature,
         "details": figures,

@@ -1,0 +1,56 @@
+"""Follow-up cut into the intervals of a grid, within each of which a hazard is taken as constant."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from eroc.arrays import Array
+from eroc.metrics.survival import supported_days
+from eroc.reading.outcomes import Outcomes
+
+SHORTEST_DAYS = 0.5  # an event on day 0 still took some time
+_INTERVALS = 40
+
+
+def day_grid(outcomes: Outcomes) -> Array:
+    """As far as follow-up supports, and at least to the horizon. It is finer early, where hazards change fastest."""
+    last = max(supported_days(outcomes), outcomes.horizon)
+    return np.unique(np.r_[(last * np.linspace(0, 1, _INTERVALS + 1) ** 1.5).round(), outcomes.horizon])
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    grid: Array
+    days: Array
+    happened: Array
+
+    @cached_property
+    def last(self) -> Array:
+        """The interval in which each patient's follow-up ends; one past the last if it outlasts the grid."""
+        last: Array = np.searchsorted(self.grid, self.days, side="right") - 1
+        return last
+
+    @cached_property
+    def events(self) -> Array:
+        """By patient and interval."""
+        events: Array = (self.last[:, None] == np.arange(len(self.grid) - 1)) & self.happened[:, None]
+        return events
+
+    @cached_property
+    def exposure(self) -> Array:
+        """The part of each interval for which each patient was at risk."""
+        exposure: Array = (self.days[:, None] + SHORTEST_DAYS - self.grid[:-1]) / np.diff(self.grid)
+        exposure[self.last[:, None] < np.arange(len(self.grid) - 1)] = 0
+        return np.minimum(exposure, 1, out=exposure)
+
+    def log_baseline(self, log_hazards: Array | float = 0.0) -> Array:
+        """What to add to these log hazards for each interval to expect the events that it had."""
+        expected = (self.exposure * np.exp(log_hazards)).sum(axis=0)
+        baseline: Array = np.log((self.events.sum(axis=0) + 1e-3) / np.maximum(expected, 1e-3 * expected.mean()))
+        return baseline
+
+    def loss(self, log_hazards: Array) -> float:
+        """The negative log-likelihood, with the baseline fitted."""
+        fitted = log_hazards + self.log_baseline(log_hazards)
+        return float((self.exposure * np.exp(fitted) - self.events * fitted).sum())

@@ -1,0 +1,34 @@
+"""Whether events after the horizon come at the rate that a model's curve expects."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import poisson
+
+from eroc.arrays import Array
+from eroc.fitting.survival.intervals import Intervals
+from eroc.reading.cohort import Cohort
+from eroc.reading.outcomes import EVENT
+from eroc.risk.model import Model
+
+
+class LateEvents(NamedTuple):
+    observed: int
+    expected: float
+    p_value: float
+
+
+def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
+    """Before the horizon the curve follows the headline risk, so only what comes after needs its own check."""
+    if model.curves is None or cohort.outcomes.days is None:
+        return None
+    times = Intervals(model.curves.days, cohort.outcomes.days, cohort.outcomes.status == EVENT)
+    late, course = model.curves.days[:-1] >= cohort.outcomes.horizon, model.course(cohort.values)
+    free = (1 - course.event - course.competing).clip(1e-12)
+    # The event's share of those who leave in an interval is its share of the hazard.
+    hazards: Array = -np.diff(np.log(free)) * np.diff(course.event) / (-np.diff(free)).clip(1e-12)
+    observed, expected = int(times.events[:, late].sum()), float((times.exposure * hazards)[:, late].sum())
+    if expected <= 0:
+        return None
+    tail = min(poisson.cdf(observed, expected), poisson.sf(observed - 1, expected))
+    return LateEvents(observed, expected, min(1.0, 2 * float(tail)))

@@ -1,0 +1,132 @@
+"""The report blocks for risk over time."""
+
+import math
+from typing import Any
+
+from eroc.reports import charts
+from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
+from eroc.reports.numbers import number, p_value, with_interval
+from eroc.reports.wording import listed
+from eroc.risk.curves import SERVED_CURVE, SURVIVAL_NAMES, YEAR
+from eroc.risk.model import NO_CURVE, Model
+from eroc.study.definition import Study
+
+_OBSERVED = {"aalen_johansen": "Aalen-Johansen", "kaplan_meier": "Kaplan-Meier", "nelson_aalen": "Nelson-Aalen"}
+_THIRDS = ("Lowest third", "Middle third", "Highest third")
+
+
+def period(days: float) -> str:
+    """Such as "6 months" or "2 years"."""
+    months = round(12 * days / YEAR)
+    count, unit = (months // 12, "year") if months % 12 == 0 else (months, "month")
+    if days < 60:
+        count, unit = round(days), "day"
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def performance_blocks(figures: dict[str, Any]) -> list[Block]:
+    models, years = figures["models"], [day / YEAR for day in figures["days"]]
+    served = models[SERVED_CURVE]
+    overall = [
+        [name, with_interval(each["c_index"]), with_interval(each["uno"]), number(each["integrated_brier"], ".4f")]
+        for name, each in models.items()
+    ]
+    by_day = [
+        [period(on["day"]), f"{on['expected']:.1%}", with_interval(on["observed"], ".1%")]
+        + [with_interval(each["by_day"][i]["auc"], ".2f") for each in models.values()]
+        for i, on in enumerate(served["by_day"])
+    ]
+    means = [charts.line("Mean predicted", years, served["predicted"], 0)]
+    means += [
+        charts.line(name, years, figures["observed"][key], i) for i, (key, name) in enumerate(_OBSERVED.items(), 1)
+    ]
+    thirds = []
+    for series, (name, third) in enumerate(zip(_THIRDS, served["thirds"], strict=True)):
+        thirds.append(charts.line(name, years, third["predicted"], series))
+        dots = {"mode": "markers", "marker": {"color": charts.colour(series), "size": 5}, "showlegend": False}
+        thirds.append(charts.line(f"{name}, observed", years, third["observed"], series) | dots)
+    axes = charts.axis("Years"), charts.axis("Cumulative risk", rangemode="tozero", **charts.PERCENT)
+    return [
+        Grid(["Model", "Harrell's concordance", "Uno's concordance", "Integrated Brier score"], overall),
+        Note(
+            f"Patients are ranked by the area under their curve, to {period(figures['days'][-1])}. Giving everyone the "
+            f"same curve would score an integrated Brier of {figures['null_brier']:.4f}."
+        ),
+        Grid(["By", "Predicted", "Observed", *(f"AUC: {name}" for name in models)], by_day),
+        Chart(
+            charts.figure(means, *axes),
+            "Aalen-Johansen is the one to match: the other two overstate the risk where deaths compete.",
+        ),
+        Chart(charts.figure(thirds, *axes), "Predicted (lines) and observed (dots), by thirds of predicted risk."),
+    ]
+
+
+def curve_sections(model: Model) -> list[Section]:
+    if model.curves is None:
+        return [Section("Risk over time", [Text(NO_CURVE)])]
+    summary, study = model.summary["curves"], model.study
+    weights = listed([f"{name} {weight:.2f}" for name, weight in zip(SURVIVAL_NAMES, model.curves.blend, strict=True)])
+    competing = f" {summary['competing_events']:,} earlier deaths compete." if study.outcome.competing else ""
+    lead = Text(
+        f"The curve blends three learners' log hazards, with weights {weights}.{competing} Up to the horizon it is "
+        "scaled to equal the headline risk. These figures are cross-validated, with every selection inside the folds."
+    )
+    return [
+        Section("Risk over time", [lead, *performance_blocks(summary["cross_validation"])], detail=True),
+        Section("The survival learners", [*_cox(study, summary["cox"]), *_trees(study, summary)], detail=True),
+    ]
+
+
+def _cox(study: Study, cox: dict[str, Any]) -> list[Block]:
+    rows = []
+    for term in cox["terms"]:
+        predictor = study.predictors[term["predictor"]]
+        unit = {"count": "per doubling of (1 + count)", "number": "per unit", "ordered": "per level"}.get(
+            predictor.kind
+        )
+        if unit is None or len(predictor.levels) == 2:
+            unit = predictor.show(predictor.levels[term["level"]])
+        step = math.log(2) if predictor.kind == "count" else 1
+        ratio = {key: math.exp(min(step * value, 30)) for key, value in term["log_hazard_ratio"].items()}
+        rows.append([f"{predictor.label}: {unit}", with_interval(ratio), p_value(term["proportional_p"])])
+    if not rows:
+        return [Text("Cox regression kept no field after backward selection by AIC.")]
+    doubt = (
+        "doubtful; the forest and the AFT model do not assume it"
+        if cox["proportional_p"] < 0.05
+        else "not contradicted"
+    )
+    return [
+        Grid(["Cox regression, after backward selection by AIC", "Hazard ratio", "Proportional hazards, p"], rows),
+        Note(
+            f"The global test has p {p_value(cox['proportional_p'])}, so proportional hazards is {doubt}. "
+            "Intervals ignore the selection, and so are too narrow."
+        ),
+    ]
+
+
+def _trees(study: Study, summary: dict[str, Any]) -> list[Block]:
+    forest, aft = summary["forest"], summary["failure_times"]
+    dropped = [predictor.label for i, predictor in enumerate(study.predictors) if i not in forest["predictors"]]
+    cohort = dict(
+        sorted(zip([p.label for p in study.predictors], summary["time_shapley"], strict=True), key=lambda x: -x[1])
+    )
+    patient = summary["time_shapley_example"]
+    rows = [
+        [f"{predictor.label}: {predictor.show(answer)}", f"× {math.exp(value):.2f}"]
+        for predictor, answer, value in zip(study.predictors, patient["answers"], patient["values"], strict=True)
+    ]
+    return [
+        Text(
+            f"The survival forest tries {forest['columns_per_split']} columns at each log-rank split and keeps "
+            f"{forest['smallest_leaf']} patients in a leaf. Elimination dropped {listed(dropped) or 'nothing'}."
+        ),
+        Text(
+            f"The accelerated failure time (AFT) model has {aft['trees']['rounds']} trees of depth "
+            f"{aft['trees']['max_depth']}, and {aft['distribution']} noise of scale {aft['scale']:.2f}."
+        ),
+        Chart(
+            charts.bar_chart(cohort, "Mean absolute SHAP value, log days", ".2f"), "What moves the AFT model's times."
+        ),
+        Grid(["The synthetic patient at highest risk", "Effect on the time to the event (SHAP)"], rows),
+    ]
