@@ -86,5 +86,7 @@ def test_models_stored_by_earlier_releases_open_and_give_the_same_results(stored
     for column in ("risk", "risk_low", "risk_high"):
         np.testing.assert_allclose(results[column], expected[column], atol=1e-8)
     np.testing.assert_allclose(model.explain(expected).values, expected.filter(like="shap_"), atol=1e-8)
+    if "risk_by_730" in expected:
+        np.testing.assert_allclose(model.curve(expected, [730])[730], expected["risk_by_730"], atol=1e-7)
     assert results["model"].tolist() == expected["model"].tolist()
     assert "cross-validation" in to_markdown(about(model))

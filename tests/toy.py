@@ -58,3 +58,17 @@ def typical_outcomes(risk, score):
     order, outcomes = np.argsort(score), np.empty(len(risk))
     outcomes[order] = np.diff(np.floor(np.r_[0, risk[order].cumsum()] + 0.5))
     return outcomes
+
+
+def timed_frame(count, seed, speed=1.0, late_speed=1.0):
+    """Constant hazards of relapse and of death, by day, with loss to follow-up. `late_speed` applies after a year."""
+    frame, random = toy_frame(count, seed), np.random.default_rng([seed, 1])
+    relapse_rate = speed * -np.log1p(-frame["true_risk"].to_numpy()) / 365
+    death_rate = np.where(frame["size"] == "large", 0.3, 0.1) / 365
+    relapse, death = random.exponential(1 / relapse_rate), random.exponential(1 / death_rate)
+    relapse = np.where(relapse < 365, relapse, 365 + (relapse - 365) / late_speed)
+    days = np.min([relapse, death, random.uniform(100, 3000, count)], axis=0)
+    timed = {"relapsed": relapse == days, "died": death == days, "days": days.astype(int)}
+    return frame.drop(columns=["early_relapse", "true_risk"]).assign(
+        **timed, relapse_rate=relapse_rate, death_rate=death_rate
+    )
