@@ -19,13 +19,15 @@ with questions:
     with st.container(key="title", horizontal=True):
         show("heading", study.title, study.population)
         st.button("New patient", on_click=clear_form, args=(study,))
-    form = Form(study)
+    form = Form(study, ask_time_clear=model.curves is not None)
 
-result = assess(model, form.answers)
+result = assess(model, form.answers, form.clear_months)
 
 with answer, st.container(key="card-result", gap="xsmall"):
     if isinstance(result, Assessment):
         show_result(result)
+        if result.timeline and result.timeline.problem:
+            form.show_time_problem(result.timeline.problem)
     else:
         form.show_problems(result.problems)
         show("waiting", study, result.to_answer, result.to_correct)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from eroc.reports.timeline import FROM_START, Timeline
 from eroc.reports.wording import listed
 from eroc.study.definition import Predictor, Study
 
@@ -34,10 +35,17 @@ class Assessment:
     model: str
     notice: str  # goes beside the risk wherever that is shown
     limits: list[str]
+    timeline: Timeline | None = None  # None if the model has no curve
 
     @property
     def answers(self) -> dict[str, Answer]:
         return {field.predictor.name: field.answer for field in self.fields}
+
+    @property
+    def start_label(self) -> str:
+        """Goes before the headline risk once a time clear is entered, so that it is not taken for the risk from now."""
+        entered = self.timeline and (self.timeline.clear_months or self.timeline.problem)
+        return f"{FROM_START}, not counting the time clear so far:" if entered else ""
 
     @property
     def cautions(self) -> list[str]:

@@ -6,22 +6,13 @@ from typing import Any
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
 from eroc.reports.numbers import number, p_value, with_interval
-from eroc.reports.wording import listed
+from eroc.reports.wording import listed, period
 from eroc.risk.curves import SERVED_CURVE, SURVIVAL_NAMES, YEAR
 from eroc.risk.model import NO_CURVE, Model
 from eroc.study.definition import Study
 
 _OBSERVED = {"aalen_johansen": "Aalen-Johansen", "kaplan_meier": "Kaplan-Meier", "nelson_aalen": "Nelson-Aalen"}
 _THIRDS = ("Lowest third", "Middle third", "Highest third")
-
-
-def period(days: float) -> str:
-    """Such as "6 months" or "2 years"."""
-    months = round(12 * days / YEAR)
-    count, unit = (months // 12, "year") if months % 12 == 0 else (months, "month")
-    if days < 60:
-        count, unit = round(days), "day"
-    return f"{count} {unit}{'' if count == 1 else 's'}"
 
 
 def performance_blocks(figures: dict[str, Any]) -> list[Block]:

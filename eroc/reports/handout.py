@@ -21,6 +21,7 @@ from eroc.reports import waterfall, wording
 from eroc.reports.assessment import Assessment
 from eroc.reports.letter import source
 from eroc.reports.plain_words import plain_words
+from eroc.reports.timeline import Timeline
 
 # The fonts that every PDF reader has lack Cyrillic and many accented letters.
 _REGULAR, _BOLD = "LiberationSans-Regular", "LiberationSans-Bold"
@@ -40,6 +41,7 @@ _LEAD = ParagraphStyle("lead", _BODY, fontSize=13, leading=16)
 _HEADING = ParagraphStyle("heading", _BODY, fontName=_BOLD)
 _SMALL = ParagraphStyle("small", _BODY, fontSize=8.5, leading=10.5, spaceAfter=2)
 _NOTE = ParagraphStyle("note", _SMALL, textColor=_MUTED)
+_COLUMN = ParagraphStyle("column", _SMALL, fontName=_BOLD)
 _BAR_LABEL = ParagraphStyle("bar", _SMALL, alignment=TA_RIGHT)
 _TOTAL_LABEL = ParagraphStyle("total", _BAR_LABEL, fontName=_BOLD)
 
@@ -72,6 +74,7 @@ def _parts(assessment: Assessment, day: date) -> list[Flowable]:
         *_heading(assessment, day),
         _rule(),
         _for_patient(assessment),
+        *(_over_time(assessment.timeline) if assessment.timeline else []),
         *_cautions(assessment),
         _rule(),
         *_for_clinician(assessment),
@@ -94,6 +97,7 @@ def _for_patient(assessment: Assessment) -> Flowable:
     words = plain_words(assessment)
     key = [[drawings.figures([fill]), _text(text)] for fill, text in [(1, words.filled), (0, words.outlined)]]
     sentences = [
+        *_start_label(assessment),
         _text(words.before, _LEAD),
         _text(words.count, _COUNT),
         _text(words.after, _LEAD),
@@ -103,6 +107,24 @@ def _for_patient(assessment: Assessment) -> Flowable:
         _text(words.uncertainty),
     ]
     return _table([[drawings.figures(wording.figures(assessment.risk)), sentences]], [drawings.FIGURES_WIDTH + 18, "*"])
+
+
+def _start_label(assessment: Assessment) -> list[Flowable]:
+    return [_text(assessment.start_label, _HEADING)] if assessment.start_label else []
+
+
+def _over_time(timeline: Timeline) -> list[Flowable]:
+    header, *body = timeline.table(wording.people)
+    rows = [[_text(cell, _COLUMN) for cell in header], *([_text(cell, _SMALL) for cell in row] for row in body)]
+    widths: list[float | str] = [72, 96, "*"]
+    table = _table(rows, widths[: len(header)], ("RIGHTPADDING", 4))
+    chart = drawings.curves(timeline, _REGULAR, _SMALL.fontSize)
+    return [
+        _rule(),
+        _text(timeline.title, _HEADING),
+        _table([[chart, table]], [drawings.CURVES_WIDTH + 18, "*"]),
+        _text(" ".join(timeline.notes), _SMALL),
+    ]
 
 
 def _cautions(assessment: Assessment) -> list[Flowable]:
@@ -130,6 +152,7 @@ def _for_clinician(assessment: Assessment) -> list[Flowable]:
     ]
     risk, interval = wording.percent(assessment.risk), wording.interval(assessment.low, assessment.high)
     return [
+        *_start_label(assessment),
         _text(f"Risk of {study.outcome.phrase}: {risk} ({interval})", _LEAD),
         Spacer(0, 4),
         _table([[inputs, chart]], ["41%", "59%"]),

@@ -1,10 +1,11 @@
-"""The handout's drawings: the 100 figures and the waterfall's bars."""
+"""The handout's drawings: the 100 figures, the waterfall's bars and the curves."""
 
 from collections.abc import Sequence
 
-from reportlab.graphics.shapes import Circle, Drawing, Group, Line, Rect, String, Wedge
+from reportlab.graphics.shapes import Circle, Drawing, Group, Line, PolyLine, Rect, String, Wedge
 from reportlab.lib.colors import HexColor
 
+from eroc.reports.timeline import FROM_NOW, Timeline
 from eroc.reports.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_COLOUR, RAISES_COLOUR, Step
 
 _PER_ROW = 10
@@ -12,10 +13,13 @@ _CELL_WIDTH, _CELL_HEIGHT = 16, 17
 _HEAD, _SHOULDERS, _HEAD_HEIGHT = 3, 6.3, 10.2  # two radii, and the height of the head's centre
 _BAR_SPAN, _BAR_HEIGHT = 112, 8
 _TEXT_ROOM = 30
+_PLOT_LEFT, _PLOT_BOTTOM, _PLOT_WIDTH, _PLOT_HEIGHT = 26, 26, 170, 64
+_KEY_WIDTH = 92
 _GREY, _BLUE = HexColor(AVERAGE_COLOUR), HexColor(PATIENT_COLOUR)
 
 FIGURES_WIDTH = _PER_ROW * _CELL_WIDTH
 BARS_WIDTH = _BAR_SPAN + _TEXT_ROOM
+CURVES_WIDTH = _PLOT_LEFT + _PLOT_WIDTH
 
 
 def figures(fills: Sequence[float]) -> Drawing:
@@ -62,3 +66,33 @@ def bars(steps: Sequence[Step], font: str, size: float) -> list[Drawing]:
         drawing.add(String(right + 3, 1, step.text, fontName=font, fontSize=size))
         drawings.append(drawing)
     return drawings
+
+
+def curves(timeline: Timeline, font: str, size: float) -> Drawing:
+    """Solid from the start and dashed from now, under their key."""
+    risk_ticks, (unit, day_ticks) = timeline.risk_ticks, timeline.day_ticks
+    top = _PLOT_BOTTOM + _PLOT_HEIGHT
+    drawing = Drawing(CURVES_WIDTH, top + 2 * size)
+
+    def place(day: float, risk: float) -> tuple[float, float]:
+        return _PLOT_LEFT + _PLOT_WIDTH * day / timeline.last_day, _PLOT_BOTTOM + _PLOT_HEIGHT * risk / max(risk_ticks)
+
+    def write(x: float, y: float, text: str, anchor: str) -> None:
+        drawing.add(String(x, y, text, fontName=font, fontSize=size, textAnchor=anchor))
+
+    for risk, text in risk_ticks.items():
+        x, y = place(0, risk)
+        drawing.add(Line(x, y, CURVES_WIDTH, y, strokeColor=_GREY, strokeWidth=0.25))
+        write(x - 3, y - size / 3, text, "end")
+    for day, text in day_ticks.items():
+        x, y = place(day, 0)
+        write(x, y - size - 2, text, "middle")
+    write(_PLOT_LEFT + _PLOT_WIDTH / 2, size / 2, unit, "middle")
+    for number, curve in enumerate(timeline.curves):
+        colour, dashes = (HexColor(RAISES_COLOUR), [4, 2]) if curve.name == FROM_NOW else (_BLUE, None)
+        pen = {"strokeColor": colour, "strokeWidth": 1.5, "strokeDashArray": dashes}
+        drawing.add(PolyLine(list(map(place, curve.days, curve.risks)), **pen))
+        x, y = _PLOT_LEFT + number * _KEY_WIDTH, top + size
+        drawing.add(Line(x, y + size / 3, x + 16, y + size / 3, **pen))
+        write(x + 19, y, curve.name, "start")
+    return drawing

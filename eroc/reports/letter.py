@@ -5,16 +5,19 @@ from datetime import date
 from eroc.reports import wording
 from eroc.reports.assessment import Assessment
 from eroc.reports.plain_words import explanation
+from eroc.reports.timeline import in_sentences
 
 
 def letter_paragraph(assessment: Assessment, day: date) -> str:
     study = assessment.study
     answers = [f"{field.predictor.label}: {field.shown}" for field in assessment.fields]
     sentences = [
-        f"The estimated risk of {study.outcome.phrase} is {wording.percent(assessment.risk)}",
+        f"{assessment.start_label} the" if assessment.start_label else "The",
+        f"estimated risk of {study.outcome.phrase} is {wording.percent(assessment.risk)}",
         f"({wording.interval(assessment.low, assessment.high)}),",
-        f"or {wording.in_hundred(wording.whole_percent(assessment.risk))} people with similar results.",
+        f"or {wording.people(assessment.risk)} people with similar results.",
         *explanation(study.outcome),
+        *(in_sentences(assessment.timeline) if assessment.timeline else []),
         f"The estimate is based on these details. {'; '.join(answers)}.",
         *([f"{study.staging.label}: {assessment.stage}."] if study.staging and assessment.stage else []),
         *assessment.cautions,

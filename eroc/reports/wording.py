@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+from eroc.risk.curves import YEAR
+
 _EXTREME_COUNTS = {0: "fewer than 1", 100: "more than 99"}
 
 
@@ -28,6 +30,10 @@ def interval(low: float, high: float) -> str:
 def in_hundred(whole: int) -> str:
     """A whole percentage as a number of people; like `percent`, never none or all."""
     return f"{_EXTREME_COUNTS.get(whole, f'about {whole}')} in 100"
+
+
+def people(risk: float) -> str:
+    return in_hundred(whole_percent(risk))
 
 
 def range_in_hundred(low: float, high: float) -> str:
@@ -68,6 +74,25 @@ def change(points: int) -> str:
     if not points:
         return "changes it by less than a point"
     return f"{'adds' if points > 0 else 'takes off'} {abs(points)} point{'' if abs(points) == 1 else 's'}"
+
+
+def period(days: float) -> str:
+    """Such as "6 months" or "2 years"."""
+    months = round(12 * days / YEAR)
+    count, unit = (months // 12, "year") if months % 12 == 0 else (months, "month")
+    if days < 60:
+        count, unit = round(days), "day"
+    return f"{count} {unit}{'' if count == 1 else 's'}"
+
+
+def exact_period(days: float) -> str:
+    """Like `period`, but 100 days are not called 3 months."""
+    months = 12 * days / YEAR
+    return period(days) if abs(months - round(months)) < 0.07 else f"{days:.0f} days"
+
+
+def months(count: int) -> str:
+    return f"{count} month{'' if count == 1 else 's'}"
 
 
 def listed(items: Sequence[str]) -> str:

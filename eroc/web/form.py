@@ -9,6 +9,8 @@ from eroc.reports.assessment import Answer
 from eroc.study.definition import Predictor, Study
 from eroc.web.markup import literal, show
 
+CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
+_CLEAR_KEY = "clear-months"
 _UNKNOWN = "Unknown"
 _MOST_BUTTONS = 5  # more choices than this go in a drop-down
 _TYPING_PAUSE = "400ms"  # long enough that the 6 of 66 is seldom checked by itself
@@ -17,7 +19,7 @@ _TYPING_PAUSE = "400ms"  # long enough that the 6 of 66 is seldom checked by its
 class Form:
     """Draws the fields. `answers` leaves out those that are blank, and holds None for Unknown."""
 
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, ask_time_clear: bool = False) -> None:
         self.answers: dict[str, Answer] = {}
         self._rows: dict[str, DeltaGenerator] = {}
         with st.container(key="form", gap=None):
@@ -27,6 +29,15 @@ class Form:
                     answer = _choice(predictor) if predictor.levels else _number(predictor)
                 if answer:
                     self.answers[predictor.name] = None if answer == _UNKNOWN else answer
+            self.clear_months = ""
+            if ask_time_clear:
+                self._clear_row = st.container(key="time-clear", gap=None)
+                with self._clear_row:
+                    self.clear_months = _time_clear(study)
+
+    def show_time_problem(self, sentence: str) -> None:
+        with self._clear_row:
+            show("problems", [sentence])
 
     def show_problems(self, problems: Mapping[str, list[str]]) -> None:
         for name, sentences in problems.items():
@@ -40,6 +51,7 @@ def clear_form(study: Study) -> None:
 
 def fill_form(study: Study, answers: Mapping[str, Answer]) -> None:
     """Replace every answer. Call it from a callback or another page, before the form is drawn."""
+    st.session_state[_CLEAR_KEY] = ""
     for predictor in study.predictors:
         answer = answers.get(predictor.name)
         unknown = answer is None and predictor.name in answers and not predictor.required
@@ -94,6 +106,23 @@ def _number(predictor: Predictor) -> str:
             persist_state="session",
         )
     return _UNKNOWN if unknown else typed.strip()
+
+
+def _time_clear(study: Study) -> str:
+    return st.text_input(
+        "Alive and clear so far at (months)",
+        key=_CLEAR_KEY,
+        help=literal(
+            f"Whole months from the start, for a patient who is alive and has had no {study.outcome.label}. "
+            "Adds the risk from now. Leave blank for the risk from the start alone."
+        ),
+        placeholder="Optional",
+        autocomplete="off",
+        live=_TYPING_PAUSE,
+        on_change=_set,
+        args=(CHART_KEY, OVER_TIME),  # the tab where the answer appears
+        persist_state="session",
+    )
 
 
 def _set(key: str, value: object) -> None:

@@ -1,10 +1,16 @@
 """One patient's result on the screen."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from eroc.reports.assessment import Assessment
-from eroc.reports.waterfall import waterfall_steps
+from eroc.reports.timeline import Timeline
+from eroc.reports.timeline_figure import timeline_figure
+from eroc.reports.waterfall import Step, waterfall_steps
 from eroc.reports.waterfall_figure import waterfall_figure
+from eroc.risk.model import NO_CURVE
+from eroc.web.form import CHART_KEY, OVER_TIME
 from eroc.web.markup import show
 from eroc.web.with_patient import offer_to_patient
 
@@ -12,6 +18,22 @@ from eroc.web.with_patient import offer_to_patient
 def show_result(assessment: Assessment) -> None:
     steps = waterfall_steps(assessment)
     show("headline", assessment)
+    if assessment.timeline:
+        # Only the open tab is drawn: Plotly cannot measure its labels in a hidden one.
+        over_time, reasons = st.tabs([OVER_TIME, "Why this risk"], key=CHART_KEY, on_change="rerun")
+        with over_time if over_time.open else reasons, st.container(gap="xsmall"):
+            if over_time.open:
+                _show_timeline(assessment.timeline)
+            else:
+                _show_waterfall(assessment, steps)
+    else:
+        _show_waterfall(assessment, steps)
+    with st.container(key="result-foot", horizontal=True, gap="xsmall"):
+        show("more", assessment, steps, NO_CURVE)
+        offer_to_patient(assessment)
+
+
+def _show_waterfall(assessment: Assessment, steps: Sequence[Step]) -> None:
     show("chart_title")
     st.plotly_chart(
         waterfall_figure(steps),
@@ -20,6 +42,15 @@ def show_result(assessment: Assessment) -> None:
         alt="Waterfall from the average risk to this patient's. The chart in words follows.",
     )
     show("chart_caption", assessment.study)
-    with st.container(key="result-foot", horizontal=True, gap="xsmall"):
-        show("more", assessment, steps)
-        offer_to_patient(assessment)
+
+
+def _show_timeline(timeline: Timeline) -> None:
+    with st.container(key="timeline", horizontal=True, vertical_alignment="center"):
+        st.plotly_chart(
+            timeline_figure(timeline),
+            theme=None,
+            config={"staticPlot": True},
+            alt=f"{timeline.title}. The table that follows gives the figures.",
+        )
+        show("timeline_table", timeline)
+    show("timeline_notes", timeline)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from eroc.reports.assessment import Answer, Assessment, Field
 from eroc.risk.model import Model
+from eroc.workflows.over_time import timeline_of
 
 
 @dataclass(frozen=True)
@@ -18,8 +19,11 @@ class Unfinished:
     problems: dict[str, list[str]]  # sentences, by predictor name
 
 
-def assess(model: Model, answers: Mapping[str, Answer]) -> Assessment | Unfinished:
-    """None is Unknown. A predictor left out of `answers` is unanswered, and withholds the risk."""
+def assess(model: Model, answers: Mapping[str, Answer], clear_months: str = "") -> Assessment | Unfinished:
+    """None is Unknown. A predictor left out of `answers` is unanswered, and withholds the risk.
+
+    `clear_months` is as typed: how long the patient has been alive and clear, for a model with a curve.
+    """
     study = model.study
     patients = model.check(pd.DataFrame([[answers.get(name) for name in study.names]], None, study.names, object))
     problems: dict[str, list[str]] = {}
@@ -44,4 +48,5 @@ def assess(model: Model, answers: Mapping[str, Answer]) -> Assessment | Unfinish
         model=model.label,
         notice=model.provenance.notice,
         limits=model.provenance.limits,
+        timeline=timeline_of(model, patients.values, risk, clear_months) if model.curves else None,
     )
