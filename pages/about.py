@@ -3,13 +3,14 @@
 import streamlit as st
 
 from eroc.reports.about import about
-from eroc.web.documents import show_sections
+from eroc.web.documents import show_sections, style_documents
 from eroc.web.markup import show
 from eroc.web.serving import current_model
 
 model = current_model()
 document = about(model)
 
+style_documents()
 with st.container(key="document"):
     show("heading", document.title, document.subtitle)
     show("notice", model.provenance)

@@ -31,6 +31,7 @@ def figure(traces: list[Figure], x: dict[str, Any], y: dict[str, Any], height: i
         "height": height,
         "margin": {"l": 10, "r": 20, "t": 30, "b": 10},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        "hoverlabel": {"namelength": -1},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
     }
@@ -51,6 +52,12 @@ def banded(curves: dict[str, dict[str, Any]]) -> list[Figure]:
         traces.append(line(name, *outline, series, legendgroup=name, showlegend=False, **fill) | {"line": {"width": 0}})
         traces.append(line(name, band["x"], band["y"], series, legendgroup=name))
     return traces
+
+
+def marked(chart: Figure, x: float) -> Figure:
+    """With an upright guide at `x`."""
+    shape = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": GUIDE}
+    return chart | {"layout": chart["layout"] | {"shapes": [shape]}}
 
 
 def _diagonal() -> Figure:
@@ -92,9 +99,8 @@ def forest_chart(estimates: list[tuple[str, dict[str, Any]]], title: str, guide:
         "error_x": {"type": "data", "symmetric": False, "color": colour(0), **errors},
         "marker": {"color": colour(0), "size": 9, "symbol": "square"},
     }
-    shape = {"type": "line", "x0": guide, "x1": guide, "yref": "paper", "y0": 0, "y1": 1, "line": GUIDE}
     y = axis("", autorange="reversed", type="category")
-    return figure([points], axis(title), y, 100 + 32 * len(values), shapes=[shape])
+    return marked(figure([points], axis(title), y, 100 + 32 * len(values)), guide)
 
 
 def bar_chart(values: dict[str, float], title: str, style: str = ".1f") -> Figure:

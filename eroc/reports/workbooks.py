@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -25,7 +26,7 @@ class _Book:
         self.book = xlsxwriter.Workbook(self._output, {"in_memory": True, "nan_inf_to_errors": True})
         self.text = self.book.add_format({"num_format": "@"})
         self._header = self.book.add_format({"num_format": "@", "bold": True, "bottom": 1, "bg_color": "#EEF4FA"})
-        self._date = self.book.add_format({"num_format": "yyyy-mm-dd"})
+        self.date = self.book.add_format({"num_format": "yyyy-mm-dd"})
         self._moment = self.book.add_format({"num_format": "yyyy-mm-dd hh:mm"})
 
     def patients_sheet(self, headers: list[str]) -> Any:
@@ -52,7 +53,7 @@ class _Book:
             if cell == cell:
                 sheet.write_number(row, column, cell, style)
         elif isinstance(cell, datetime.date) and cell.toordinal() >= _FIRST_DATE.toordinal():
-            sheet.write_datetime(row, column, cell, self._moment if isinstance(cell, datetime.datetime) else self._date)
+            sheet.write_datetime(row, column, cell, self._moment if isinstance(cell, datetime.datetime) else self.date)
         else:
             self.write(sheet, row, column, cell_text(cell))
 
@@ -74,11 +75,11 @@ def to_excel(frame: pd.DataFrame) -> bytes:
     return book.content()
 
 
-def template(study: Study) -> bytes:
+def template(study: Study, outcome_columns: Sequence[str] = ()) -> bytes:
     """An empty list. Its cells are text, so that Excel keeps 007 and makes no date of 1-2."""
     book = _Book()
     headers = [_header(study, predictor) for predictor in study.predictors]
-    sheet = book.patients_sheet(["ID", *headers])
+    sheet = book.patients_sheet(["ID", *headers, *outcome_columns])
     sheet.set_column(0, 0, 14, book.text)
     # A list written into the rule itself could hold no comma, and only 255 characters.
     lists = book.book.add_worksheet("Choices")
@@ -90,7 +91,7 @@ def template(study: Study) -> bytes:
         prompt += " Required." if predictor.required else " Blank means Unknown."
         if len(prompt) + len(predictor.help) < _LONGEST_PROMPT:
             prompt = f"{prompt} {predictor.help}".strip()
-        rule = {"validate": "any", "input_message": prompt}
+        rule: dict[str, Any] = {"validate": "any", "input_message": prompt}
         if predictor.levels:
             for row, choice in enumerate(choices):
                 book.write(lists, row, column, choice)
@@ -98,6 +99,12 @@ def template(study: Study) -> bytes:
             # Only a warning, since the reader knows more spellings than the list offers.
             rule |= {"validate": "list", "source": f"=Choices!{cells}", "error_type": "warning"}
         sheet.data_validation(1, column, PATIENT_LIMITS.rows, column, rule)
+    for column, name in enumerate(outcome_columns, len(headers) + 1):
+        # A true date, unlike text, leaves no doubt whether the day or the month comes first.
+        sheet.set_column(column, column, _width([name]), book.date if name in study.outcome.dates.values() else None)
+        if name in (study.outcome.binary, study.outcome.event, study.outcome.competing):
+            rule = {"validate": "list", "source": ["no", "yes"], "error_type": "warning"}
+            sheet.data_validation(1, column, PATIENT_LIMITS.rows, column, rule)
     return book.content()
 
 

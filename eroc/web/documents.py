@@ -1,10 +1,17 @@
 """A report on the screen."""
 
+from pathlib import Path
+
 import streamlit as st
+from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 from eroc.reports.document import Block, Chart, Note, Section
 from eroc.reports.rendering import block_html
 from eroc.web.markup import literal, show
+
+
+def style_documents() -> None:
+    st.html(Path(__file__).with_name("documents.css"))
 
 
 def show_sections(sections: list[Section]) -> None:
@@ -12,10 +19,14 @@ def show_sections(sections: list[Section]) -> None:
         if not section.detail:
             show("subheading", section.title)
             show_blocks(section.blocks)
-        # A folded section is drawn only once it is opened.
-        elif (folded := st.expander(literal(section.title), on_change="rerun")).open:
-            with folded:
+        elif (panel := folded(section.title)).open:
+            with panel:
                 show_blocks(section.blocks)
+
+
+def folded(title: str) -> ExpanderContainer:
+    """It knows whether it is open, so that its content need be drawn only then."""
+    return st.expander(literal(title), on_change="rerun")
 
 
 def show_blocks(blocks: list[Block]) -> None:

@@ -1,16 +1,21 @@
 """The way a file of patients comes into a page: upload it, map it, clear it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
+from eroc.reports.document import Grid
 from eroc.reports.workbooks import template
 from eroc.study.definition import Study
+from eroc.web.documents import show_blocks
 from eroc.web.mapping_panel import mapping_panel
 from eroc.web.markup import literal, show
+from eroc.web.serving import current_model
 from eroc.web.uploads import file_taker, forget
 from eroc.workflows.intake import Intake
+from eroc.workflows.matching import outcome_forms
 
 _STYLE = Path(__file__).with_name("lists.css")
 
@@ -22,12 +27,13 @@ def file_input(
     check: Callable[[Intake], str],
     demo: Callable[[], bytes] | None = None,
     offer_template: bool = False,
+    with_outcomes: bool = False,
 ) -> Intake | None:
     """The file, once it is usable: see its `table`, `mapping` and `sha256`.
 
-    `fields` are offered for mapping. `check` is called once for each state of a file that has a table, and says what
-    keeps the page from using it, or "". Clear also drops every session entry whose name starts with `key` and a hyphen,
-    so give such a name to anything made from the file, widgets included.
+    `fields` are offered for mapping. `check` is called once for each model and state of a file that has a table, and
+    says what keeps the page from using it, or "". Clear also drops every session entry whose name starts with `key` and
+    a hyphen, so give such a name to anything made from the file, widgets included.
     """
     st.html(_STYLE)
     intake: Intake | None = st.session_state.get(f"{key}-file")
@@ -35,14 +41,15 @@ def file_input(
         forget(key)
         intake = None
     if intake is None:
-        _ask_for_file(key, study, demo, offer_template)
+        _ask_for_file(key, study, demo, offer_template, with_outcomes)
         return None
 
-    revision, error = st.session_state.get(f"{key}-checked", (None, ""))
-    if revision != intake.revision:
+    checked, error = st.session_state.get(f"{key}-checked", (None, ""))
+    if checked != (now := (intake.revision, current_model())):
+        st.session_state.pop(f"{key}-checked", None)  # a check cut short by a click must be made again
         with st.spinner("Reading the patients"):
             error = intake.error or check(intake)
-        st.session_state[f"{key}-checked"] = intake.revision, error
+        st.session_state[f"{key}-checked"] = now, error
     with st.container(key=f"file-bar-{key}", horizontal=True, vertical_alignment="center"):
         st.text(intake.name, width="stretch")
         if intake.corrected:
@@ -61,18 +68,26 @@ def file_input(
     return None if error else intake
 
 
-def _ask_for_file(key: str, study: Study, demo: Callable[[], bytes] | None, offer_template: bool) -> None:
+def _ask_for_file(
+    key: str, study: Study, demo: Callable[[], bytes] | None, offer_template: bool, with_outcomes: bool
+) -> None:
     def take(name: str, content: bytes) -> None:
         st.session_state[f"{key}-file"] = Intake(study, name, content)
 
+    forms = outcome_forms(study.outcome) if with_outcomes else []
+    templates = {f"Excel template: {form.name.lower()}": form.columns for form in forms} or {"Excel template": []}
+    noun = "cohort" if with_outcomes else "list"
     with st.container(key=f"card-upload-{key}"):
         kinds = ["csv", "tsv", "txt", "xlsx", "xlsm", "xls"]
         file_taker("Upload a CSV or Excel file, with a row for each patient", f"{key}-upload", kinds, take)
         with st.container(horizontal=True):
             if demo:
-                st.button("Try the demo list", on_click=lambda: take("Demo list (made-up patients)", demo()))
-            if offer_template:
-                st.download_button("Excel template", lambda: template(study), "template.xlsx", on_click="ignore")
+                st.button(f"Try the demo {noun}", on_click=lambda: take(f"Demo {noun} (made-up patients)", demo()))
+            for label, columns in templates.items() if offer_template else ():
+                st.download_button(label, partial(template, study, columns), "template.xlsx", on_click="ignore")
+        if forms:
+            rows = [[form.name, ", ".join(form.columns), form.advice] for form in forms]
+            show_blocks([Grid(["Outcome", "Columns (one form is enough)", "How to fill them in"], rows)])
         labels = literal(", ".join(predictor.label for predictor in study.predictors))
         st.caption(f"Columns: {labels}. Other headers can be matched after uploading.")
         st.caption("The file is held in the server’s memory until you clear it or your session ends.")

@@ -20,10 +20,18 @@ def pages(study: Study) -> list[st.Page]:
     ]
     if study.examples:
         listed.append(st.Page(_PAGES / "examples.py", title="Worked examples"))
-    return [*listed, st.Page(_PAGES / "about.py", title="About this model")]
+    return [
+        *listed,
+        st.Page(_PAGES / "validate.py", title="Validate"),
+        st.Page(_PAGES / "about.py", title="About this model"),
+    ]
 
 
 def open_in_calculator(study: Study, answers: Mapping[str, Answer]) -> None:
     """Leave this page for the calculator, filled in with checked answers such as `Assessment.answers`."""
     fill_form(study, answers)
+    open_calculator()
+
+
+def open_calculator() -> None:
     st.switch_page(_CALCULATOR)

@@ -1,12 +1,22 @@
 """The model behind the pages and routes."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from typing import TYPE_CHECKING
+
+import streamlit as st
 
 import eroc
 from eroc.risk.model import Model
+
+if TYPE_CHECKING:
+    from eroc.workflows.update import Update
+
+_TRIED = "tried-update"
 
 
 @cache
@@ -19,7 +29,21 @@ def served_model() -> Model:
 
 def current_model() -> Model:
     """The model that this visitor's pages use. Pages get it here and nowhere else."""
-    return served_model()
+    return update.model if (update := tried_update()) else served_model()
+
+
+def tried_update() -> Update | None:
+    update: Update | None = st.session_state.get(_TRIED)
+    return update
+
+
+def start_trying(update: Update) -> None:
+    """For this visitor's pages alone."""
+    st.session_state[_TRIED] = update
+
+
+def stop_trying() -> None:
+    st.session_state.pop(_TRIED, None)
 
 
 @asynccontextmanager

@@ -6,10 +6,12 @@ import streamlit as st
 
 from eroc.web.navigation import pages
 from eroc.web.serving import current_model
+from eroc.web.trial import trial_banner
 
 _HERE = Path(__file__).parent
 
 # A local icon, since a named one would be fetched from a font host.
 st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
 st.html(_HERE / "style.css")
+trial_banner()
 st.navigation(pages(current_model().study), position="top").run()

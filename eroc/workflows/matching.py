@@ -12,7 +12,7 @@ from eroc.reading.columns import Column, candidate_columns
 from eroc.reading.mapping import Mapping
 from eroc.reading.outcomes import yes_or_no_field
 from eroc.reading.patients import Cells, Patients, check_fields, read_field
-from eroc.study.definition import Predictor, Study
+from eroc.study.definition import Outcome, Predictor, Study
 from eroc.study.spelling import header_key, value_key
 
 
@@ -20,6 +20,28 @@ class Value(NamedTuple):
     typed: str
     read_as: str | None  # None if it is refused
     meant: str | None  # what the mapping says, if anything
+
+
+class OutcomeForm(NamedTuple):
+    name: str
+    columns: list[str]
+    advice: str
+
+
+def outcome_forms(outcome: Outcome) -> list[OutcomeForm]:
+    """The ways in which a file can say what happened."""
+    forms = []
+    if binary := outcome.binary if outcome.time else outcome.event:
+        needs = f" Each “no” needs {outcome.horizon:,} days of follow-up or an earlier death." * bool(outcome.horizon)
+        forms.append(OutcomeForm("Yes or no", [binary], f"Whether there was {outcome.phrase}.{needs}"))
+    if outcome.time:
+        columns = list(filter(None, [outcome.event, outcome.time, outcome.competing]))
+        optional = f" The column {outcome.competing} is optional." * bool(outcome.competing)
+        advice = f"Yes or no at any time, and the days to {outcome.label}, death or last contact.{optional}"
+        forms.append(OutcomeForm("Days", columns, advice))
+    if outcome.dates:
+        forms.append(OutcomeForm("Dates", list(outcome.dates.values()), "Leave blank what has not happened."))
+    return forms
 
 
 def field_label(study: Study, name: str) -> str:

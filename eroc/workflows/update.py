@@ -35,6 +35,10 @@ class Update:
     model: Model
     figures: dict[str, Any]
 
+    @property
+    def changes_risks(self) -> bool:
+        return bool(self.model.lineage[-1]["step"] == "updated")
+
     def reports(self) -> dict[str, bytes]:
         measures = self.figures["methods"][self.figures["method"]]["measures"]
         metrics = headline(self.model, self.figures, measures) | {"method": self.figures["method"]}
@@ -50,27 +54,43 @@ class Update:
 
 def update(parent: Model, cohort: Cohort, file_hash: str, seed: int = 0, method: str | None = None) -> Update:
     """By the recommended method, unless another is asked for."""
+    return _apply(parent, cohort, *_compare(parent, cohort, file_hash, seed), method)
+
+
+def update_options(parent: Model, cohort: Cohort, file_hash: str, seed: int = 0) -> dict[str, Update]:
+    """By every method that keeps the order of the risks."""
+    lines, figures = _compare(parent, cohort, file_hash, seed)
+    return {
+        name: _apply(parent, cohort, lines, figures, None if name == figures["recommended"] else name)
+        for name, line in lines.items()
+        if line.coefficients[1] > 0
+    }
+
+
+def _compare(parent: Model, cohort: Cohort, file_hash: str, seed: int) -> tuple[dict[str, Line], dict[str, Any]]:
     cohort.require(FEWEST_EVENTS, "Updating")
     record, flow = record_of(parent, cohort, file_hash, seed), cohort_flow(cohort)
     lines, risks, recommended = compare_lines(Scores.of(parent, cohort.values), cohort.outcomes, seed)
-    recommended = "none" if record["seen_before"] else recommended
-    late, late_ratio = late_events(parent, cohort), 1.0
-    if late and late.p_value < SIGNIFICANCE and method != "none" and not record["seen_before"]:
-        late_ratio = max(late.observed, 0.5) / late.expected
-    method = method or recommended
-    model = updated_model(parent, cohort, method, lines[method], late_ratio)
     methods = {name: _option(cohort, lines[name], risks[name], risks["none"], seed) for name in lines}
-    figures = record | {
+    return lines, record | {
         "flow": flow,
         "methods": methods,
-        "recommended": recommended,
-        "method": method,
-        "late_events": late,
-        "late_ratio": late_ratio,
-        "curves": validate_curves(model, cohort, seed),
+        "recommended": "none" if record["seen_before"] else recommended,
+        "late_events": late_events(parent, cohort),
         "training_size": training_size(parent.study, flow["rate"], methods["none"]["measures"]["auc"].estimate),
     }
-    return Update(parent, model, plain(figures))
+
+
+def _apply(
+    parent: Model, cohort: Cohort, lines: dict[str, Line], figures: dict[str, Any], method: str | None
+) -> Update:
+    late, late_ratio = figures["late_events"], 1.0
+    if late and late.p_value < SIGNIFICANCE and method != "none" and not figures["seen_before"]:
+        late_ratio = max(late.observed, 0.5) / late.expected
+    method = method or figures["recommended"]
+    model = updated_model(parent, cohort, method, lines[method], late_ratio)
+    curves = validate_curves(model, cohort, figures["seed"])
+    return Update(parent, model, plain(figures | {"method": method, "late_ratio": late_ratio, "curves": curves}))
 
 
 def _option(cohort: Cohort, line: Line, held_out: Array, unchanged: Array, seed: int) -> dict[str, Any]:

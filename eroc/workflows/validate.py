@@ -1,13 +1,16 @@
 """Validating a model on a cohort, for the page and the command alike."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from eroc.locations import DEMO_COHORT
 from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.decisions import accuracy, cut_point
 from eroc.metrics.estimate import plain
 from eroc.metrics.validation import group_figures, validation_figures
 from eroc.reading.cohort import Cohort
@@ -15,6 +18,8 @@ from eroc.reports.document import Document
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.validation import validation_report
 from eroc.risk.model import Model
+from eroc.study.definition import Study
+from eroc.study.loading import load_study
 from eroc.workflows.folders import PREDICTIONS, concordance_of, report_files
 
 
@@ -28,9 +33,27 @@ class Validation:
     def report(self) -> Document:
         return validation_report(self.model, self.figures)
 
+    def without_outside(self) -> "Validation":
+        return replace(self, figures={name: each for name, each in self.figures.items() if name != "outside"})
+
+    def thresholds(self, cost: float, prevalence: float | None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """The accuracy of every threshold, and the best one, at another cost or prevalence."""
+        event = (self.predictions["outcome"] == 1).to_numpy(float)
+        risk, weight = (self.predictions[name].to_numpy(float, copy=True) for name in ("risk", "weight"))
+        cut = cut_point(event, risk, weight, self.figures["seed"], cost, prevalence)
+        # Reweighting the two outcome classes moves the predictive values, and leaves sensitivity and specificity.
+        rate = weight @ event / weight.sum()
+        weight *= np.where(event, cut.prevalence / rate, (1 - cut.prevalence) / (1 - rate))
+        return plain(accuracy(event, risk, weight)), plain(cut)
+
     def files(self) -> dict[str, bytes]:
         metrics = headline(self.model, self.figures, self.figures["measures"])
         return report_files(self.report, metrics) | {PREDICTIONS: to_csv(self.predictions).encode()}
+
+
+def demo_cohort(study: Study) -> Callable[[], bytes] | None:
+    """Only the built-in study has one."""
+    return DEMO_COHORT.read_bytes if study.source == load_study().source else None
 
 
 def headline(model: Model, figures: dict[str, Any], measures: dict[str, Any]) -> dict[str, Any]:

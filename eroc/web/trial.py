@@ -1,0 +1,18 @@
+"""The sign, on every page, that this visitor is trying an updated model."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from eroc.web.serving import stop_trying, tried_update
+
+_STYLE = Path(__file__).with_name("trial.css")
+
+
+def trial_banner() -> None:
+    if (update := tried_update()) is None:
+        return
+    st.html(_STYLE)
+    with st.container(key="trial", horizontal=True, wrap=False, vertical_alignment="center", gap="small"):
+        st.markdown(f"**You are trying updated model {update.model.version}.** Only you see it.", width="stretch")
+        st.button("Undo", key="trial-undo", on_click=stop_trying)
