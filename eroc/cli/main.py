@@ -5,10 +5,17 @@ import os
 import sys
 from collections.abc import Sequence
 
-from eroc.cli import predict, serve, train, update, validate
+from eroc.cli import markers, predict, serve, train, update, validate
 from eroc.errors import ErocError
 
-COMMANDS = {"serve": serve, "predict": predict, "train": train, "validate": validate, "update": update}
+COMMANDS = {
+    "serve": serve,
+    "predict": predict,
+    "train": train,
+    "validate": validate,
+    "update": update,
+    "markers": markers,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

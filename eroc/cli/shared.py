@@ -36,11 +36,11 @@ def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read, if several could be meant")
 
 
-def mapping_of(args: argparse.Namespace, study: Study) -> Mapping:
+def mapping_of(args: argparse.Namespace, study: Study, other_field: str = "") -> Mapping:
     from eroc.reading.mapping import NO_MAPPING, parse_mapping
     from eroc.reading.tables import read_bytes
 
-    mapping = parse_mapping(read_bytes(args.mapping), study) if args.mapping else NO_MAPPING
+    mapping = parse_mapping(read_bytes(args.mapping), study, other_field) if args.mapping else NO_MAPPING
     return replace(mapping, sheet=args.sheet or mapping.sheet, dates=getattr(args, "dates", None) or mapping.dates)
 
 
@@ -83,15 +83,18 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, which is sent the patients")
 
 
-def cohort_of(args: argparse.Namespace, study: Study, complete_cases: bool = False) -> tuple[Cohort, str]:
+def cohort_of(
+    args: argparse.Namespace, study: Study, complete_cases: bool = False, needs_outcome: bool = True
+) -> tuple[Cohort, str]:
     """The file's patients and its SHA-256. Says who was left out."""
     from eroc.reading.cohort import read_cohort
     from eroc.reading.tables import read_bytes, read_table
 
-    mapping, content = mapping_of(args, study), read_bytes(args.file)
-    cohort = read_cohort(read_table(content, study, mapping), study, mapping, complete_cases)
+    mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(args.file)
+    cohort = read_cohort(read_table(content, study, mapping), study, mapping, complete_cases, needs_outcome)
     say_refusals(cohort.refusals)
     for reason, count in cohort.exclusions.items():
         say(f"Left out {count:,}: {reason}.")
-    say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")
+    if needs_outcome:
+        say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")
     return cohort, hashlib.sha256(content).hexdigest()

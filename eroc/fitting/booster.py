@@ -72,22 +72,23 @@ def matrix_of(sample: Sample) -> xgboost.DMatrix:
     return xgboost.DMatrix(sample.binned, sample.outcome, weight=sample.weight, nthread=1)
 
 
-def tree_parameters(settings: BoosterSettings, signs: Array, seed: int) -> dict[str, Any]:
+def tree_parameters(settings: BoosterSettings, signs: Array | None, seed: int) -> dict[str, Any]:
     parameters = {key: value for key, value in asdict(settings).items() if key != "rounds"}
-    return {**parameters, "monotone_constraints": tuple(signs.tolist()), "seed": seed, "seed_per_iteration": True}
+    constraints = {} if signs is None else {"monotone_constraints": tuple(signs.tolist())}
+    return {**parameters, **constraints, "seed": seed, "seed_per_iteration": True}
+
+
+def logistic_objective(rate: float) -> dict[str, Any]:
+    return {"objective": "binary:logistic", "base_score": min(max(rate, 1e-3), 1 - 1e-3)}
 
 
 def start_boosting(sample: Sample, settings: BoosterSettings, seed: int) -> Boosting:
-    objective = {"objective": "binary:logistic", "base_score": _starting_risk(sample)}
+    objective = logistic_objective(sample.rate)
     return Boosting(matrix_of(sample), objective | tree_parameters(settings, sample.encoding.signs, seed))
 
 
-def _starting_risk(sample: Sample) -> float:
-    return min(max(sample.rate, 1e-3), 1 - 1e-3)
-
-
 def fit_booster(sample: Sample, settings: BoosterSettings, seed: int) -> Trees:
-    offset = float(logit(np.array(_starting_risk(sample))))
+    offset = float(logit(np.array(logistic_objective(sample.rate)["base_score"])))
     return start_boosting(sample, settings, seed).grow(settings.rounds).flattened(sample, offset)
 
 

@@ -1,7 +1,7 @@
 """A monotone random forest of scikit-learn's trees, bagged here so that out-of-bag means out by patient."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import sklearn
@@ -27,33 +27,52 @@ class ForestSettings:
     smallest_leaf: int
 
 
-def fit_forest(sample: Sample, settings: ForestSettings, trees: int, seed: int) -> tuple[Trees, Array]:
-    """The forest, and each patient's out-of-bag log-odds."""
-    random, count = np.random.default_rng(seed), len(sample.outcome)
+class Bagging(NamedTuple):
+    trees: list[Any]
+    votes: Array
+    out_of_bag: Array
+
+
+def bagged_trees(
+    table: Array, outcome: Array, weight: Array, signs: Array | None, settings: ForestSettings, trees: int, seed: int
+) -> Bagging:
+    """Rows of `table` beyond those with an outcome are only voted on."""
+    random, count = np.random.default_rng(seed), len(outcome)
     # On a 0/1 outcome, squared error ranks splits exactly as the Gini index does.
     learner = DecisionTreeRegressor(
         splitter=_SPLITTERS[settings.split_rule],
         max_features=settings.columns_per_split,
         min_samples_leaf=settings.smallest_leaf,
         max_leaf_nodes=MOST_LEAVES,
-        monotonic_cst=sample.encoding.signs,
+        monotonic_cst=signs,
         random_state=np.random.RandomState(seed),
     )
-    grown, total, unseen_total, unseen_count = [], np.zeros(count), np.zeros(count), np.zeros(count)
+    grown, total, unseen_total, unseen_count = [], np.zeros(len(table)), np.zeros(count), np.zeros(count)
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(trees):
             bag = np.bincount(random.integers(count, size=count), minlength=count)
-            tree = learner.fit(sample.binned, sample.outcome, sample.weight * bag, check_input=False).tree_
-            votes = tree.predict(sample.binned).ravel()
+            grown.append(learner.fit(table[:count], outcome, weight * bag, check_input=False).tree_)
+            votes = grown[-1].predict(table).ravel()
             total += votes
-            unseen_total += votes * (bag == 0)
+            unseen_total += votes[:count] * (bag == 0)
             unseen_count += bag == 0
-            value = tree.value.ravel() / trees
-            grown.append(Nodes(tree.children_left, tree.children_right, tree.feature, tree.threshold, value))
-    forest = flatten(grown, sample)
-    check_against_library(forest, sample, total / trees, "forest")
-    out_of_bag = np.divide(unseen_total, unseen_count, out=np.full(count, sample.rate), where=unseen_count > 0)
-    return forest, forest_log_odds(out_of_bag)
+    rate = np.full(count, np.average(outcome, weights=weight))
+    return Bagging(grown, total / trees, np.divide(unseen_total, unseen_count, out=rate, where=unseen_count > 0))
+
+
+def _bag(sample: Sample, settings: ForestSettings, trees: int, seed: int) -> Bagging:
+    return bagged_trees(sample.binned, sample.outcome, sample.weight, sample.encoding.signs, settings, trees, seed)
+
+
+def fit_forest(sample: Sample, settings: ForestSettings, trees: int, seed: int) -> tuple[Trees, Array]:
+    """The forest, and each patient's out-of-bag log-odds."""
+    bagging = _bag(sample, settings, trees, seed)
+    nodes = [
+        Nodes(t.children_left, t.children_right, t.feature, t.threshold, t.value.ravel() / trees) for t in bagging.trees
+    ]
+    forest = flatten(nodes, sample)
+    check_against_library(forest, sample, bagging.votes, "forest")
+    return forest, forest_log_odds(bagging.out_of_bag)
 
 
 def tune_forest(sample: Sample, seed: int) -> ForestSettings:
@@ -65,7 +84,7 @@ def tune_forest(sample: Sample, seed: int) -> ForestSettings:
     }
 
     def out_of_bag_loss(settings: ForestSettings, trees: int) -> float:
-        return log_loss(sample.outcome, fit_forest(sample, settings, trees, seed)[1], sample.weight)
+        return log_loss(sample.outcome, forest_log_odds(_bag(sample, settings, trees, seed).out_of_bag), sample.weight)
 
     candidates = [ForestSettings(**keys) for keys in draw_candidates(space, 27, np.random.default_rng(seed))]
     return best_by_halving(candidates, out_of_bag_loss, budgets=(40, 100, 250))

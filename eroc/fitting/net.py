@@ -10,7 +10,7 @@ import numpy as np
 
 from eroc.arrays import Array, kernel
 from eroc.fitting.sample import Sample
-from eroc.metrics.scores import log_loss
+from eroc.metrics.scores import log_losses
 
 MIXES = np.linspace(0, 1, 11)
 STRENGTHS = np.geomspace(1, 1e-4, 33)  # wider than the paper's 0.001 to 0.1, to suit small and large cohorts
@@ -49,15 +49,31 @@ def linear_predictor(net: Array, design: Array) -> Array:
     return log_odds
 
 
-def tune_net(design: Array, outcome: Array, weight: Array, signs: Array, fold: Array) -> NetSettings:
-    losses = np.zeros((len(MIXES), len(STRENGTHS)))
-    for held in (fold == number for number in np.unique(fold)):
-        training = design[~held], outcome[~held], weight[~held]
-        for row, mix in enumerate(MIXES):
-            path = net_path(*training, signs, mix, STRENGTHS, _ROUGH)
-            losses[row] += [log_loss(outcome[held], linear_predictor(net, design[held]), weight[held]) for net in path]
-    row, column = divmod(int(losses.argmin()), len(STRENGTHS))
-    return NetSettings(round(float(MIXES[row]), 1), float(STRENGTHS[column]))
+def tune_net(
+    design: Array,
+    outcome: Array,
+    weight: Array,
+    signs: Array,
+    fold: Array,
+    mixes: Array = MIXES,
+    strengths: Array = STRENGTHS,
+) -> tuple[NetSettings, Array]:
+    """The settings with the least held-out log-loss, and the held-out log-odds that they gave."""
+    best: tuple[float, NetSettings, Array] | None = None
+    for mix in mixes:
+        unseen = np.empty((len(strengths), len(outcome)))
+        for held in (fold == number for number in np.unique(fold)):
+            path = net_path(design[~held], outcome[~held], weight[~held], signs, mix, strengths, _ROUGH)
+            unseen[:, held] = path[:, :1] + path[:, 1:] @ design[held].T
+        losses = log_losses(outcome, unseen) @ weight
+        if best is None or losses.min() < best[0]:
+            best = (
+                losses.min(),
+                NetSettings(round(float(mix), 1), float(strengths[losses.argmin()])),
+                unseen[losses.argmin()],
+            )
+    assert best
+    return best[1:]
 
 
 @kernel

@@ -74,10 +74,12 @@ class Cohort:
         return replace(self, outcomes=self.outcomes.take(rows), **parts)
 
 
-def read_cohort(table: Table, study: Study, mapping: Mapping = NO_MAPPING, complete_cases: bool = False) -> Cohort:
+def read_cohort(
+    table: Table, study: Study, mapping: Mapping = NO_MAPPING, complete_cases: bool = False, needs_outcome: bool = True
+) -> Cohort:
     frame = table.frame
     patients = check_patients(study, frame, mapping)
-    outcomes = read_outcomes(study, frame, mapping, patients)
+    outcomes = read_outcomes(study, frame, mapping, patients) if needs_outcome else Outcomes(np.zeros(len(frame)))
     patients.problems.update({position: [problem] for position, problem in table.problems.items()})
     reasons = {position: _reason(problems) for position, problems in patients.problems.items()}
     refusals = [

@@ -28,22 +28,22 @@ class Mapping:
 NO_MAPPING = Mapping()
 
 
-def parse_mapping(content: bytes, study: Study) -> Mapping:
+def parse_mapping(content: bytes, study: Study, other_field: str = "") -> Mapping:
     try:
         mapping: Mapping = build(Mapping, json.loads(content), "mapping")
-        check_mapping(mapping, study)
+        check_mapping(mapping, study, other_field)
     except (ValueError, RecursionError) as error:
         raise ErocError(f"The mapping file cannot be used: {error}") from error
     return mapping
 
 
-def check_mapping(mapping: Mapping, study: Study) -> None:
+def check_mapping(mapping: Mapping, study: Study, other_field: str = "") -> None:
     if mapping.format > FORMAT:
         raise ErocError(f"it has format {mapping.format}, from a newer release; this one reads up to {FORMAT}")
     if mapping.dates not in ("", *DATE_ORDERS):
         raise ErocError(f"dates is {' or '.join(DATE_ORDERS)}, not '{mapping.dates}'")
     for name in [*mapping.columns, *mapping.values, *mapping.scales, *mapping.unknown]:
-        if name not in study.fields:
+        if name not in [*study.fields, other_field]:
             raise ErocError(f"'{name}' is not a field; the fields are {', '.join(study.fields)}")
     if len(set(mapping.columns.values())) < len(mapping.columns):
         raise ErocError("it gives one column to two fields")

@@ -1,7 +1,9 @@
 """The one reader of files: it finds the table in a CSV file or workbook, and changes no cell."""
 
 import csv
+import gzip
 import io
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -56,6 +58,8 @@ def read_table(content: bytes, study: Study, mapping: Mapping = NO_MAPPING) -> T
 
 
 def find_table(content: bytes, recognise: Recogniser, sheet: str = "", limits: Limits = PATIENT_LIMITS) -> Table:
+    if content.startswith(b"\x1f\x8b"):
+        content = _gunzip(content, limits)
     limits.check_size(len(content))
     if is_workbook(content):
         return _table(_choose_sheet(read_sheets(content, limits, MOST_TITLE_ROWS), recognise, sheet), recognise, limits)
@@ -64,6 +68,13 @@ def find_table(content: bytes, recognise: Recogniser, sheet: str = "", limits: L
     if "\0" in text:
         raise ErocError("The file is neither a workbook nor text that can be read. Save it as CSV UTF-8 or .xlsx.")
     return _table(_text_rows(text, recognise), recognise, limits)
+
+
+def _gunzip(content: bytes, limits: Limits) -> bytes:
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.megabytes * MEGABYTE + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise ErocError(f"The compressed file is damaged ({error}).") from error
 
 
 def _filled(row: Row) -> int:

@@ -21,7 +21,7 @@ UNKNOWN_WORDS = frozenset(
 YES_NO: Aliases = {"yes": ["y", "true", "1"], "no": ["n", "false", "0"]}
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,3})?", re.ASCII)
-_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 _FRACTION = re.compile(r"(\d{1,6})(?:/|of|outof)(\d{1,6})", re.ASCII)
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"\d{{1,2}}-?{_MONTH}.*|{_MONTH}\d{{1,4}}|\d{{1,4}}([-/.])\d{{1,2}}\1\d{{1,4}}.*")
@@ -64,7 +64,7 @@ def read_value(predictor: Predictor, text: str, scale: str = "") -> Reading:
 
 def _read_number(predictor: Predictor, key: str) -> Reading:
     low, high = predictor.range
-    if _THOUSANDS.fullmatch(key) and low <= float(key.replace(",", "")) <= high:
+    if THOUSANDS.fullmatch(key) and low <= float(key.replace(",", "")) <= high:
         return Reading(fault="could have a decimal or a thousands comma; write it without the comma")
     number = float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else math.nan
     if not low <= number <= high or (predictor.kind == "count" and not number.is_integer()):

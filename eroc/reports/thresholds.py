@@ -1,8 +1,11 @@
 """The report blocks for planning a trial: thresholds, the cut point, and the gain from adjusting for the score."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
+from eroc.metrics.decisions import Accuracy, corner_distance
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Grid, Note, Text
 from eroc.reports.numbers import number, with_interval
@@ -17,9 +20,15 @@ _COLUMNS = {
 USUAL_THRESHOLDS = range(10, 100, 10)
 
 
-def accuracy_grid(accuracy: dict[str, Any], percentages: Iterable[int]) -> Grid:
+def accuracy_grid(accuracy: dict[str, Any], percentages: Sequence[int], cut: dict[str, Any] | None = None) -> Grid:
+    """Given a cut point, each row also has the distance that it minimises."""
     rows = [[f"{each}%", *(number(accuracy[key][each - 1], ".0%") for key in _COLUMNS)] for each in percentages]
-    return Grid(["Threshold", *_COLUMNS.values()], rows)
+    if cut is None:
+        return Grid(["Threshold", *_COLUMNS.values()], rows)
+    found = Accuracy(**{key: np.array(column, float) for key, column in accuracy.items()})
+    distances = corner_distance(found, cut["cost"], cut["prevalence"])
+    rows = [[*row, f"{distances[each - 1]:.3f}"] for row, each in zip(rows, percentages, strict=True)]
+    return Grid(["Threshold", *_COLUMNS.values(), "Distance to the corner"], rows)
 
 
 def cut_point_sentence(cut: dict[str, Any]) -> str:
@@ -39,7 +48,7 @@ def threshold_blocks(accuracy: dict[str, Any], cut: dict[str, Any]) -> list[Bloc
     return [
         Text(cut_point_sentence(cut)),
         Chart(charts.figure(lines, next(axes), next(axes), hovermode="x unified"), "What each threshold would select."),
-        accuracy_grid(accuracy, sorted({*USUAL_THRESHOLDS, round(100 * cut["threshold"])})),
+        accuracy_grid(accuracy, sorted({*USUAL_THRESHOLDS, round(100 * cut["threshold"])}), cut),
         Note(
             "A threshold is for choosing a trial's entry criterion. A patient should be given the probability itself."
         ),

@@ -1,0 +1,1 @@
+"""Learners for tables of markers, and whether markers add to the clinical fields."""

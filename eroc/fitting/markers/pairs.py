@@ -1,0 +1,94 @@
+"""Top-scoring gene pairs, after the sig2trial method of Patil and Leek.
+
+Only a sample's own ordering of its genes is ever used, so no monotone rescaling of a sample changes the result.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.stats import rankdata
+from sklearn.tree import DecisionTreeRegressor
+
+from eroc.arrays import Array, logit
+from eroc.errors import ErocError
+from eroc.fitting.markers.wide import Scored, Training
+from eroc.metrics.folds import stratified_folds
+from eroc.risk.signature import Node, Signature
+
+PAIRS, _CONTROLS, _BANDS, _DEPTH, _INNER_FOLDS = 5, 40, 4, 3, 5
+
+
+@dataclass(frozen=True, eq=False)
+class Ranks:
+    """Each sample's genes, ranked within it."""
+
+    names: list[str]
+    values: Array
+
+    @classmethod
+    def of(cls, names: list[str], values: Array) -> "Ranks":
+        """Genes missing from any sample are left out: an imputed value would depend on that sample's scale."""
+        whole = np.flatnonzero(~np.isnan(values).any(axis=0))
+        if len(whole) < 2:
+            raise ErocError("Gene pairs need at least two markers that every sample has.")
+        return cls([names[i] for i in whole], rankdata(values[:, whole], axis=1).astype(np.float32))
+
+    def take(self, rows: Array) -> "Ranks":
+        return Ranks(self.names, self.values[rows])
+
+    def risks(self, signature: Signature) -> Array:
+        return signature.risks(self.values[:, [self.names.index(name) for name in signature.markers]])
+
+
+def empirical_controls(ranks: Array) -> Array:
+    """Within each band of average rank, the steadiest genes paired with the most variable. No outcome is used."""
+    spread, pairs = ranks.std(axis=0), []
+    for band in np.array_split(ranks.mean(axis=0).argsort(kind="stable"), np.clip(ranks.shape[1] // 32, 1, _BANDS)):
+        ordered, each = band[spread[band].argsort(kind="stable")], min(_CONTROLS, len(band) // 2)
+        pairs += [(steady, variable) for steady in ordered[:each] for variable in ordered[-each:]]
+    return np.array(pairs)
+
+
+def _choose(indicators: Array, training: Training) -> list[int]:
+    """One at a time, the pair that adds most to a linear regression on those already chosen."""
+    root, chosen = np.sqrt(training.weight)[:, None], []
+    table = np.column_stack([indicators, training.outcome])
+    table = root * (table - np.average(table, axis=0, weights=training.weight))
+    for _ in range(PAIRS):
+        sizes = (table[:, :-1] ** 2).sum(axis=0)
+        gains = np.where(sizes > 1e-8, (table[:, -1] @ table[:, :-1]) ** 2 / np.maximum(sizes, 1e-8), 0)
+        if gains.max() <= 1e-12:
+            break
+        chosen.append(best := int(gains.argmax()))
+        table -= np.outer(table[:, best], table[:, best] @ table / sizes[best])
+    return chosen
+
+
+def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> Signature:
+    pairs = empirical_controls(ranks.values)
+    indicators = ranks.values[:, pairs[:, 0]] < ranks.values[:, pairs[:, 1]]
+    chosen = _choose(indicators, training) or [0]
+    learner = DecisionTreeRegressor(max_depth=_DEPTH, min_samples_leaf=max(7, len(indicators) // 20), random_state=0)
+    tree = learner.fit(indicators[:, chosen], *training).tree_
+    rate, nodes = tree.value[0].item(), []
+    for place, weight in enumerate(tree.weighted_n_node_samples):
+        # Two imagined samples at the overall rate keep a small leaf off 0 and 1.
+        risk = float(np.clip((tree.value[place].item() * weight + 2 * rate) / (weight + 2), 1e-4, 1 - 1e-4))
+        lower, higher = pairs[chosen[max(tree.feature[place], 0)]]
+        question = (
+            ranks.names[lower],
+            ranks.names[higher],
+            int(tree.children_right[place]),
+            int(tree.children_left[place]),
+        )
+        samples = int(tree.n_node_samples[place])
+        nodes.append(Node(risk, samples, *question) if tree.children_left[place] >= 0 else Node(risk, samples))
+    return Signature(outcome_name, nodes)
+
+
+def score_pairs(seen: Ranks, asked: Ranks, training: Training, random: np.random.Generator) -> Scored:
+    fold, unseen = stratified_folds(training.outcome, _INNER_FOLDS, random), np.empty(len(training.outcome))
+    for held in (fold == number for number in np.unique(fold)):
+        rest = Training(training.outcome[~held], training.weight[~held])
+        unseen[held] = seen.take(held).risks(fit_signature(seen.take(~held), rest))
+    return Scored(logit(unseen), logit(asked.risks(fit_signature(seen, training))))

@@ -1,0 +1,99 @@
+"""Elastic net, forest and stochastic gradient boosting on any numeric table, blended as in the main model."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import xgboost
+
+from eroc.arrays import Array
+from eroc.fitting.blend import fit_blend
+from eroc.fitting.booster import BoosterSettings, Boosting, best_rounds, logistic_objective, tree_parameters
+from eroc.fitting.ensemble import draw_seed
+from eroc.fitting.forest import ForestSettings, bagged_trees
+from eroc.fitting.net import linear_predictor, net_path, tune_net
+from eroc.metrics.folds import stratified_folds
+from eroc.metrics.scores import log_loss
+from eroc.risk.ensemble import forest_log_odds
+
+WIDE_LEARNERS = ("Blend", "Elastic net", "Random forest", "Gradient boosting")
+TREES = 500
+_INNER_FOLDS = 3
+_MIXES, _STRENGTHS = np.array([0.1, 0.5, 1]), np.geomspace(1, 0.01, 12)
+_BOOSTER = BoosterSettings(eta=0.1, max_depth=2, gamma=0, colsample_bytree=0.3, min_child_weight=2, subsample=0.5)
+_FEW_COLUMNS = 30
+
+
+class Training(NamedTuple):
+    outcome: Array
+    weight: Array  # 0 for a patient lost early
+
+
+class Scored(NamedTuple):
+    """Log-odds for the training samples, each from fits that did not see it, and for the samples asked about."""
+
+    unseen: Array
+    asked: Array
+
+
+@dataclass(frozen=True, eq=False)
+class WideFit:
+    scores: list[Scored]  # for each of WIDE_LEARNERS
+    importance: Array  # by learner other than the blend, and column
+
+
+def blended(scores: list[Scored], training: Training) -> Scored:
+    unseen, asked = (np.array(part) for part in zip(*scores, strict=True))
+    blend, calibration = fit_blend(unseen, *training)
+    return Scored(calibration.apply(blend @ unseen), calibration.apply(blend @ asked))
+
+
+def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Generator) -> WideFit:
+    if not seen.shape[1]:  # the filters left nothing, so every learner can only give the average
+        seen, asked = np.zeros((len(seen), 1)), np.zeros((len(asked), 1))
+    fold, seed = stratified_folds(training.outcome - (training.weight == 0), _INNER_FOLDS, random), draw_seed(random)
+    scores, importance = zip(
+        *(learn(seen, asked, training, fold, seed) for learn in (_net, _forest, _booster)), strict=True
+    )
+    return WideFit([blended(list(scores), training), *scores], np.array(importance))
+
+
+def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int) -> tuple[Scored, Array]:
+    free = np.zeros(seen.shape[1])
+    settings, unseen = tune_net(seen, *training, free, fold, _MIXES, _STRENGTHS)
+    net = net_path(seen, *training, free, settings.mix, _STRENGTHS[settings.strength <= _STRENGTHS], 1e-7)[-1]
+    return Scored(unseen, linear_predictor(net, asked)), np.abs(net[1:]) * seen.std(axis=0)
+
+
+def _forest(seen: Array, asked: Array, training: Training, _fold: Array, seed: int) -> tuple[Scored, Array]:
+    count, columns = seen.shape
+    settings = ForestSettings(round(columns**0.5), "gini", max(2, count // 80))
+    both = np.ascontiguousarray(np.vstack([seen, asked]), np.float32)
+    bagging = bagged_trees(both, *training, None, settings, TREES, seed)
+    importance = np.mean([tree.compute_feature_importances() for tree in bagging.trees], axis=0)
+    return Scored(forest_log_odds(bagging.out_of_bag), forest_log_odds(bagging.votes[count:])), importance
+
+
+def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: int) -> tuple[Scored, Array]:
+    outcome, weight = training
+    parameters = logistic_objective(float(np.average(outcome, weights=weight))) | {"max_bin": 32}
+    parameters |= tree_parameters(_BOOSTER, None, seed) | (
+        {"colsample_bytree": 1} if seen.shape[1] < _FEW_COLUMNS else {}
+    )
+    whole = xgboost.DMatrix(seen, outcome, weight=weight, nthread=1)
+    folds = [((fold == number).nonzero()[0], (fold != number).nonzero()[0]) for number in np.unique(fold)]
+    runs = [(Boosting(whole.slice(rest), parameters), held, whole.slice(held)) for held, rest in folds]
+    history: dict[int, Array] = {}
+
+    def loss_after(rounds: int) -> float:
+        unseen = np.empty(len(seen))
+        for run, held, matrix in runs:
+            unseen[held] = run.grow(rounds).margin(matrix)
+        history[runs[0][0].rounds] = unseen
+        return log_loss(outcome, unseen, weight)
+
+    rounds = best_rounds(loss_after)[1]
+    final, importance = Boosting(whole, parameters).grow(rounds), np.zeros(seen.shape[1])
+    for name, gain in final.booster.get_score(importance_type="total_gain").items():
+        importance[int(name[1:])] = gain
+    return Scored(history[rounds], final.margin(xgboost.DMatrix(asked, nthread=1))), importance

@@ -1,0 +1,199 @@
+"""The report of `eroc markers`."""
+
+from typing import Any
+
+from eroc.reports import charts
+from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.numbers import with_interval
+from eroc.reports.thresholds import precision_blocks, threshold_blocks
+from eroc.reports.training import measures_grid
+from eroc.risk.signature import Signature
+
+Figures = dict[str, Any]
+NOTICE = "This is a research analysis. It must not guide care."
+WORTHWHILE_AUC = 0.02  # a judgement: a gain that the interval rules out is not called "too few to tell"
+_MOST_LISTED = 30
+
+
+def conclusion(figures: Figures) -> str:
+    if gain := figures.get("added_value"):
+        area, brier = gain["auc"], gain["brier"]
+        if area["low"] > 0 and brier["high"] < 0:
+            finding = "The markers add to the clinical fields"
+        elif area["high"] < WORTHWHILE_AUC:
+            finding = "The markers add little or nothing to the clinical fields"
+        else:
+            finding = "The markers are not shown to add to the clinical fields, though these data cannot rule it out"
+        return (
+            f"{finding}: the AUC changes by {with_interval(area, '+.3f')} and the Brier score by "
+            f"{with_interval(brier, '+.4f')}."
+        )
+    area = figures["headline"]["auc"]
+    finding = "predict" if area["low"] > 0.5 else "are not shown to predict"
+    return (
+        f"The markers {finding} {figures['outcome']} better than chance: AUC {with_interval(area)} "
+        f"{figures['tested_by']}."
+    )
+
+
+def marker_report(figures: Figures, signature: Signature | None) -> Document:
+    headline = figures["headline"]
+    subject = "markers with the clinical fields" if "added_value" in figures else "markers"
+    parts: dict[str, list[Block]] = {
+        "In short": [Text(conclusion(figures))],
+        "Samples": _samples(figures),
+        "Added value": _added_value(figures),
+        "Performance": [
+            Text(f"Of the {subject}, {figures['tested_by']}."),
+            measures_grid(headline["measures"]),
+            *_roc(figures),
+        ],
+        "The signature": _signature(signature, figures) if signature else [],
+        "Filters": _filters(figures["filters"]) if "filters" in figures else [],
+        "Learners, filtered against unfiltered": _learners(figures),
+        "Cut points": threshold_blocks(headline["thresholds"], headline["cut_point"]),
+        "Adjusting a trial for the score": precision_blocks(headline["precision_gain"]),
+        "Method": [
+            Text(
+                f"Cross-validation used {figures['folds']} folds, {figures['repeats']} times, with "
+                "imputation, filters, "
+                "selection and tuning inside each fold. Estimates and limits are averaged over the repeats; curves and "
+                "cut points are from the first. Intervals allow for the samples tested, not for refitting."
+            ),
+            Note(f"Seed {figures['seed']}. The file's SHA-256 is {figures['file_hash']}."),
+        ],
+    }
+    subtitle = f"{figures['markers']:,} markers in {figures['samples']:,} samples, for {figures['outcome']}."
+    return Document(
+        "Marker report", subtitle, NOTICE, [Section(title, blocks) for title, blocks in parts.items() if blocks]
+    )
+
+
+def _some(items: list[str]) -> str:
+    more = len(items) - _MOST_LISTED
+    return ", ".join(items[:_MOST_LISTED]) + (f", and {more:,} more" if more > 0 else "")
+
+
+def sample_notes(figures: Figures) -> list[str]:
+    notes = [f"{reason} ({len(items):,}): {_some(items)}." for reason, items in figures["left_out"].items() if items]
+    return notes or ["Nothing was left out."]
+
+
+def _samples(figures: Figures) -> list[Block]:
+    return [
+        Text(f"{figures['samples']:,} samples were analysed, {figures['events']:,} with the outcome."),
+        Bullets(sample_notes(figures)),
+    ]
+
+
+def _added_value(figures: Figures) -> list[Block]:
+    if "added_value" not in figures:
+        return []
+    rows = [
+        [
+            name,
+            with_interval(each["auc"]),
+            with_interval(each["brier"], ".4f"),
+            with_interval(each["precision_gain"], ".1%"),
+        ]
+        for name, each in figures["compared"].items()
+    ]
+    gain = figures["added_value"]
+    rows.append(
+        [
+            "Both, less clinical alone (paired)",
+            with_interval(gain["auc"], "+.3f"),
+            with_interval(gain["brier"], "+.4f"),
+            "",
+        ]
+    )
+    return [
+        Grid(["Cross-validated", "AUC", "Brier score", "Trial variance saved"], rows),
+        Note("Markers are said to add only if both paired intervals exclude zero."),
+    ]
+
+
+def _roc(figures: Figures) -> list[Block]:
+    curves = {
+        f"{name}: AUC {with_interval(each['auc'], '.2f')}": each["roc"] for name, each in figures["curves"].items()
+    }
+    return [Chart(charts.roc_chart(curves), "ROC curves with 95% bands. A training curve flatters the model.")]
+
+
+def _signature(signature: Signature, figures: Figures) -> list[Block]:
+    pairs = dict.fromkeys(f"{node.lower} < {node.higher}" for node in signature.nodes if node.yes)
+    return [
+        Text(
+            "Its cross-validated accuracy, calling a risk of 50% or more positive, is "
+            f"{with_interval(figures['accuracy'], '.0%')}."
+        ),
+        Chart(
+            tree_chart(signature),
+            "Start at the top. Each end gives the risk, and the training samples that reached it.",
+        ),
+        Text(f"The pairs in the tree: {'; '.join(pairs) or 'none'}. It is saved as signature.json."),
+    ]
+
+
+def tree_chart(signature: Signature) -> charts.Figure:
+    traces, notes, leaves = [], [], iter(range(len(signature.nodes)))
+
+    def draw(place: int, depth: int) -> float:
+        node = signature.nodes[place]
+        branches = {"yes": node.yes, "no": node.no} if node.yes else {}
+        ends = {answer: draw(child, depth + 1) for answer, child in branches.items()}
+        x = sum(ends.values()) / 2 if ends else next(leaves)
+        for answer, end in ends.items():
+            traces.append(charts.line("", [x, end], [depth, depth + 1], 5, hoverinfo="skip") | {"line": charts.GUIDE})
+            notes.append({"x": (x + end) / 2, "y": depth + 0.5, "text": answer, "bgcolor": "white"})
+        question = f"{charts.label(node.lower)}<br>&lt; {charts.label(node.higher)}?"
+        text = question if ends else f"<b>{node.risk:.0%}</b><br>n = {node.samples}"
+        box = {"bgcolor": "white" if ends else "#e3eefa", "bordercolor": charts.colour(0), "borderpad": 4}
+        notes.append({"x": x, "y": depth, "text": text, "font": {"size": 11}, **box})
+        return x
+
+    draw(0, 0)
+    x, y = {"visible": False, "range": [-0.8, next(leaves) - 0.2]}, {"visible": False, "autorange": "reversed"}
+    return charts.figure(
+        traces, x, y, 420, showlegend=False, annotations=[note | {"showarrow": False} for note in notes]
+    )
+
+
+def _filters(filters: Figures) -> list[Block]:
+    blocks: list[Block] = [
+        Text(
+            f"On all the samples, the filters drop {filters['flat']:,} markers that barely vary and "
+            f"{filters['correlated']:,} "
+            f"that correlate above 0.95 with another, and keep {filters['kept']:,}."
+        )
+    ]
+    for when, found in filters["heat_maps"].items():
+        if found:
+            names = [charts.label(name) for name in found["names"]]
+            cells = {"x": names, "y": names, "z": found["correlations"], "zmin": -1, "zmax": 1}
+            scale = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#c1541c"]]
+            hidden = charts.axis(
+                "", showticklabels=len(names) <= 20, type="category", constrain="domain", showgrid=False
+            )
+            figure = charts.figure(
+                [{"type": "heatmap", "colorscale": scale, **cells}], hidden, hidden | {"scaleanchor": "x"}, 440
+            )
+            blocks.append(
+                Chart(figure, f"Correlations among {len(names)} of the markers, {when} the correlation filter.")
+            )
+    return blocks
+
+
+def _learners(figures: Figures) -> list[Block]:
+    if "learners" not in figures:
+        return []
+    rows = [
+        [name, with_interval(each["auc"]), with_interval(each["brier"])] for name, each in figures["learners"].items()
+    ]
+    shares = [[name, *(f"{share:.1f}%" for share in each)] for name, each in figures["importance"].items()]
+    return [
+        Grid(["Cross-validated", "AUC", "Brier score"], sorted(rows)),
+        Note("The headline is always the filtered blend. Quoting whichever row is highest would flatter the markers."),
+        Grid(["Importance after filtering", "Elastic net", "Random forest", "Gradient boosting"], shares),
+        Note("Shares of the absolute standardised coefficients, of the fall in impurity, and of the gain."),
+    ]
