@@ -28,7 +28,7 @@ def one_cohort(truth: str, seed: int, resamples: int) -> list[float]:
     return [np.mean((risk - true) ** 2), np.mean((peer - true) ** 2), np.mean((low <= true) & (true <= high))]
 
 
-def main(cohorts: int = 20, resamples: int = 100, first_seed: int = 1000) -> None:
+def main(cohorts: int = 20, resamples: int = 60, first_seed: int = 1000) -> None:
     ratios = []
     for truth in TRUTHS:
         tasks = [partial(one_cohort, truth, first_seed + number, resamples) for number in range(cohorts)]

@@ -31,7 +31,7 @@ def test_events_deaths_and_losses_follow_the_definition(read):
 
 def test_a_yes_or_no_that_contradicts_the_follow_up_is_refused(read):
     cohort = read(["EarlyRec", "recurrence", "follow_up_days"], [("yes", 1, 100), ("no", 1, 100), ("no", 0, 100)])
-    assert cohort.refusals == ["Row 1: early_recurrence: 'no' contradicts the follow-up."]
+    assert cohort.refusals == ["Row 1: outcome is given in two ways that contradict each other."]
     assert cohort.outcomes.lost.tolist() == [False, True]
 
 
@@ -77,6 +77,11 @@ def test_the_order_of_day_and_month_is_never_guessed(read):
 )
 def test_impossible_dates_refuse_the_row(read, dates, message):
     assert message in read(DATES, [dates]).refusals[0]
+
+
+def test_dates_are_used_when_the_days_are_blank(read):
+    cohort = read([*DATES, "recurrence", "follow_up_days"], [("2020-02-01", "2020-03-01", "", "", "yes", "")])
+    assert cohort.outcomes.days == [29]
 
 
 def test_an_unknown_date_of_recurrence_is_not_a_no(read):

@@ -13,7 +13,7 @@ from eroc.risk.ensemble import Calibration
 
 # The learners agree so closely that a few hundred events cannot separate their weights. A normal prior around
 # equal weights settles what the data leave open, and gives way in a large cohort.
-_WEIGHT_PRIOR_SD = 0.2
+_WEIGHT_PRIOR_SD = 0.3
 _LEAST_WEIGHT = 1e-6
 
 

@@ -13,7 +13,7 @@ from eroc.arrays import Array, logit
 from eroc.fitting.flatten import Nodes, check_against_library, flatten
 from eroc.fitting.halving import Candidate, best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
-from eroc.metrics.scores import log_loss
+from eroc.metrics.scores import log_losses
 from eroc.risk.trees import Trees
 
 # The paper's space, and also stumps and larger leaves, which small cohorts often prefer.
@@ -38,6 +38,9 @@ class BoosterSettings:
     min_child_weight: float
     subsample: float
     rounds: int = 0
+
+
+_USUAL = BoosterSettings(eta=0.05, max_depth=2, gamma=0, colsample_bytree=0.4, min_child_weight=3, subsample=0.5)
 
 
 class Boosting:
@@ -92,11 +95,11 @@ def fit_booster(sample: Sample, settings: BoosterSettings, seed: int) -> Trees:
     return start_boosting(sample, settings, seed).grow(settings.rounds).flattened(sample, offset)
 
 
-def best_rounds(loss_after: Callable[[int], float]) -> tuple[float, int]:
-    """Early stopping. `loss_after(n)` boosts n more rounds and gives the held-out loss."""
-    least, best = np.inf, _ROUNDS_PER_LOOK
+def best_rounds(loss_after: Callable[[int], Array]) -> tuple[Array, int]:
+    """Early stopping. `loss_after(n)` boosts n more rounds and gives the held-out losses."""
+    least, best = np.array(np.inf), _ROUNDS_PER_LOOK
     for rounds in range(_ROUNDS_PER_LOOK, MOST_ROUNDS + 1, _ROUNDS_PER_LOOK):
-        if (loss := loss_after(_ROUNDS_PER_LOOK)) < least - _LEAST_GAIN:
+        if (loss := loss_after(_ROUNDS_PER_LOOK)).mean() < least.mean() - _LEAST_GAIN:
             least, best = loss, rounds
         elif rounds - best >= _PATIENCE * _ROUNDS_PER_LOOK:
             break
@@ -104,24 +107,27 @@ def best_rounds(loss_after: Callable[[int], float]) -> tuple[float, int]:
 
 
 def best_with_rounds(
-    candidates: list[Candidate], trial: Callable[[Candidate, int], tuple[float, int]], budgets: Sequence[int]
+    candidates: list[Candidate],
+    trial: Callable[[Candidate, int], tuple[Array, int]],
+    budgets: Sequence[int],
+    usual: Candidate | None = None,
 ) -> tuple[Candidate, int]:
     remembered = cache(trial)
-    best = best_by_halving(candidates, lambda candidate, budget: remembered(candidate, budget)[0], budgets)
+    best = best_by_halving(candidates, lambda candidate, budget: remembered(candidate, budget)[0], budgets, usual)
     return best, remembered(best, budgets[-1])[1]
 
 
 def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
     splits = [(sample.take(fold != number), sample.take(fold == number)) for number in np.unique(fold)]
 
-    def trial(settings: BoosterSettings, folds: int) -> tuple[float, int]:
+    def trial(settings: BoosterSettings, folds: int) -> tuple[Array, int]:
         runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in splits[:folds]]
 
-        def loss_after(rounds: int) -> float:
-            return float(np.mean([log_loss(h.outcome, run.grow(rounds).margin(m), h.weight) for run, h, m in runs]))
+        def loss_after(rounds: int) -> Array:
+            return np.concatenate([log_losses(h.outcome, run.grow(rounds).margin(m), h.weight) for run, h, m in runs])
 
         return best_rounds(loss_after)
 
     candidates = [BoosterSettings(**keys) for keys in draw_candidates(SPACE, 24, np.random.default_rng(seed))]
-    best, rounds = best_with_rounds(candidates, trial, budgets=(2, len(splits)))
+    best, rounds = best_with_rounds(candidates, trial, (2, len(splits)), _USUAL)
     return replace(best, rounds=rounds)

@@ -28,7 +28,7 @@ def tune(sample: Sample, random: np.random.Generator) -> Settings:
     """Each learner by its own held-out log-loss."""
     fold = stratified_folds(sample.outcome, INNER_FOLDS, random)
     return Settings(
-        tune_net(sample.design, sample.outcome, sample.weight, sample.encoding.signs, fold)[0],
+        tune_net(sample, fold),
         tune_forest(sample, draw_seed(random)),
         tune_booster(sample, fold, draw_seed(random)),
     )

@@ -11,7 +11,8 @@ from eroc.arrays import Array
 from eroc.fitting.flatten import Nodes, check_against_library, flatten
 from eroc.fitting.halving import best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
-from eroc.metrics.scores import log_loss
+from eroc.metrics.logistic import fit_logistic, with_intercept
+from eroc.metrics.scores import log_losses
 from eroc.risk.ensemble import forest_log_odds
 from eroc.risk.trees import MOST_LEAVES, Trees
 
@@ -83,8 +84,10 @@ def tune_forest(sample: Sample, seed: int) -> ForestSettings:
         "smallest_leaf": list(LEAF_SIZES),
     }
 
-    def out_of_bag_loss(settings: ForestSettings, trees: int) -> float:
-        return log_loss(sample.outcome, forest_log_odds(_bag(sample, settings, trees, seed).out_of_bag), sample.weight)
+    def out_of_bag_loss(settings: ForestSettings, trees: int) -> Array:
+        # The blend will rescale the votes, so a forest is not marked down for being timid.
+        design = with_intercept(forest_log_odds(_bag(sample, settings, trees, seed).out_of_bag))
+        return log_losses(sample.outcome, design @ fit_logistic(design, sample.outcome, sample.weight), sample.weight)
 
     candidates = [ForestSettings(**keys) for keys in draw_candidates(space, 27, np.random.default_rng(seed))]
-    return best_by_halving(candidates, out_of_bag_loss, budgets=(40, 100, 250))
+    return best_by_halving(candidates, out_of_bag_loss, (40, 100, 250), ForestSettings(round(columns**0.5), "gini", 3))

@@ -5,6 +5,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from eroc.arrays import Array
+
 Candidate = TypeVar("Candidate")
 
 
@@ -17,10 +19,20 @@ def draw_candidates(
 
 
 def best_by_halving(
-    candidates: list[Candidate], loss: Callable[[Candidate, int], float], budgets: Sequence[int]
+    candidates: list[Candidate],
+    losses: Callable[[Candidate, int], Array],
+    budgets: Sequence[int],
+    usual: Candidate | None = None,
 ) -> Candidate:
-    """At each budget, the best third go on."""
+    """At each budget, the best third go on. `losses` gives each held-out patient's."""
     for budget in budgets:
-        losses = [loss(candidate, budget) for candidate in candidates]
-        candidates = [candidates[i] for i in np.argsort(losses, kind="stable")[: max(1, len(candidates) // 3)]]
-    return candidates[0]
+        found = [losses(candidate, budget) for candidate in candidates]
+        order = np.argsort([each.mean() for each in found], kind="stable")
+        candidates = [candidates[i] for i in order[: max(1, len(candidates) // 3)]]
+    return candidates[0] if usual is None or clearly_better(found[order[0]], losses(usual, budgets[-1])) else usual
+
+
+def clearly_better(losses: Array, usual_losses: Array) -> bool:
+    """By two paired standard errors: among many near-equal settings, the winner is mostly lucky."""
+    gain = usual_losses - losses
+    return bool(gain.mean() > 2 * gain.std() / np.sqrt(len(gain)))

@@ -9,11 +9,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from eroc.arrays import Array, kernel
+from eroc.fitting.halving import clearly_better
 from eroc.fitting.sample import Sample
 from eroc.metrics.scores import log_losses
 
 MIXES = np.linspace(0, 1, 11)
 STRENGTHS = np.geomspace(1, 1e-4, 33)  # wider than the paper's 0.001 to 0.1, to suit small and large cohorts
+_USUAL_TOTAL_PENALTY = 8.0  # a fixed prior, so its strength per patient falls as the cohort grows
 _ROUGH, _FINE = 1e-7, 1e-13
 
 
@@ -49,7 +51,7 @@ def linear_predictor(net: Array, design: Array) -> Array:
     return log_odds
 
 
-def tune_net(
+def search_net(
     design: Array,
     outcome: Array,
     weight: Array,
@@ -74,6 +76,14 @@ def tune_net(
             )
     assert best
     return best[1:]
+
+
+def tune_net(sample: Sample, fold: Array) -> NetSettings:
+    data = sample.design, sample.outcome, sample.weight, sample.encoding.signs, fold
+    best, unseen = search_net(*data)
+    usual, usual_unseen = search_net(*data, np.array([0.5]), np.array([_USUAL_TOTAL_PENALTY / len(fold)]))
+    losses, usual_losses = (log_losses(sample.outcome, each, sample.weight) for each in (unseen, usual_unseen))
+    return best if clearly_better(losses, usual_losses) else usual
 
 
 @kernel

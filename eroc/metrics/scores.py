@@ -10,8 +10,8 @@ def weighted_mean(values: Array, weight: Array) -> Array:
     return mean
 
 
-def log_losses(outcome: Array, log_odds: Array) -> Array:
-    losses: Array = np.logaddexp(0, log_odds) - outcome * log_odds
+def log_losses(outcome: Array, log_odds: Array, weight: Array | float = 1.0) -> Array:
+    losses: Array = weight * (np.logaddexp(0, log_odds) - outcome * log_odds)
     return losses
 
 

@@ -81,17 +81,18 @@ def read_outcomes(study: Study, frame: pd.DataFrame, mapping: Mapping, patients:
         event = yes_or_no(outcome.event)
         status = np.where((event == 0) & (yes_or_no(outcome.competing) == 1), COMPETING, event)
         forms.append(Outcomes(status, days, outcome.horizon))
-    elif outcome.dates and all(outcome.dates[role] in cells for role in ("start", "event", "last")):
+    in_days = bool(forms) and forms[0].recorded.any()
+    if not in_days and outcome.dates and all(outcome.dates[role] in cells for role in ("start", "event", "last")):
         forms.append(_from_dates(outcome, cells, mapping, patients, yes_or_no))
     if (binary := outcome.binary if outcome.time else outcome.event) in cells:
         forms.append(Outcomes(yes_or_no(binary)))
     if not forms:
         raise ErocError(f"No outcome was found. The file needs {accepted_forms(outcome)}.")
-    if len(forms) == 2:
-        timed, plain = forms
-        clash = timed.recorded & plain.recorded & (timed.event != plain.event)
-        patients.refuse(clash, lambda row: Problem(binary, cells[binary].text(row), "contradicts the follow-up"))
-    return max(forms, key=lambda form: form.recorded.sum())
+    best = max(forms, key=lambda form: form.recorded.sum())
+    for form in forms:
+        clash = best.recorded & form.recorded & (best.event != form.event)
+        patients.refuse(clash, lambda _: Problem("outcome", "", "is given in two ways that contradict each other"))
+    return best
 
 
 def accepted_forms(outcome: Outcome) -> str:

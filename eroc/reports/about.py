@@ -144,7 +144,8 @@ def _method(model: Model) -> list[Block]:
     return [
         Text(
             f"An elastic net, a random forest of {len(model.ensemble.learners.forest.leaves):,} trees and XGBoost were "
-            "each tuned on held-out log-loss. Their log-odds are blended, with weights and a calibration fitted to "
+            "each tuned on held-out log-loss, keeping usual settings unless the search clearly beat them. "
+            "Their log-odds are blended, with weights and a calibration fitted to "
             "predictions for patients that they had not seen. A learner that adds nothing to the others gets no weight."
         ),
         Grid(["Learner", "Weight", "Tuned settings"], rows),

@@ -11,9 +11,9 @@ from eroc.fitting.blend import fit_blend
 from eroc.fitting.booster import BoosterSettings, Boosting, best_rounds, logistic_objective, tree_parameters
 from eroc.fitting.ensemble import draw_seed
 from eroc.fitting.forest import ForestSettings, bagged_trees
-from eroc.fitting.net import linear_predictor, net_path, tune_net
+from eroc.fitting.net import linear_predictor, net_path, search_net
 from eroc.metrics.folds import stratified_folds
-from eroc.metrics.scores import log_loss
+from eroc.metrics.scores import log_losses
 from eroc.risk.ensemble import forest_log_odds
 
 WIDE_LEARNERS = ("Blend", "Elastic net", "Random forest", "Gradient boosting")
@@ -60,7 +60,7 @@ def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Ge
 
 def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int) -> tuple[Scored, Array]:
     free = np.zeros(seen.shape[1])
-    settings, unseen = tune_net(seen, *training, free, fold, _MIXES, _STRENGTHS)
+    settings, unseen = search_net(seen, *training, free, fold, _MIXES, _STRENGTHS)
     net = net_path(seen, *training, free, settings.mix, _STRENGTHS[settings.strength <= _STRENGTHS], 1e-7)[-1]
     return Scored(unseen, linear_predictor(net, asked)), np.abs(net[1:]) * seen.std(axis=0)
 
@@ -85,12 +85,12 @@ def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: i
     runs = [(Boosting(whole.slice(rest), parameters), held, whole.slice(held)) for held, rest in folds]
     history: dict[int, Array] = {}
 
-    def loss_after(rounds: int) -> float:
+    def loss_after(rounds: int) -> Array:
         unseen = np.empty(len(seen))
         for run, held, matrix in runs:
             unseen[held] = run.grow(rounds).margin(matrix)
         history[runs[0][0].rounds] = unseen
-        return log_loss(outcome, unseen, weight)
+        return log_losses(outcome, unseen, weight)
 
     rounds = best_rounds(loss_after)[1]
     final, importance = Boosting(whole, parameters).grow(rounds), np.zeros(seen.shape[1])

@@ -31,9 +31,11 @@ class FailureTimeSettings:
     trees: BoosterSettings
 
 
-def _loss(settings: FailureTimeSettings, predicted: Array | float, log_days: Array, happened: Array) -> float:
+def _losses(settings: FailureTimeSettings, predicted: Array | float, log_days: Array, happened: Array) -> Array:
     z, noise = ((log_days - predicted) / settings.scale).clip(-30, 30), _NOISE[settings.distribution]
-    return float(-(noise.logpdf(z[happened]) - np.log(settings.scale)).sum() - noise.logsf(z[~happened]).sum()) / len(z)
+    losses = np.empty(len(z))
+    losses[happened], losses[~happened] = np.log(settings.scale) - noise.logpdf(z[happened]), -noise.logsf(z[~happened])
+    return losses
 
 
 def _start(sample: Sample, days: Array, happened: Array, settings: FailureTimeSettings, seed: int) -> Boosting:
@@ -57,7 +59,9 @@ def _candidates(log_days: Array, happened: Array, seed: int) -> list[FailureTime
     for name in _NOISE:
         start = [log_days.mean(), 0.0]
         found = minimize(
-            lambda at, name=name: _loss(FailureTimeSettings(name, np.exp(at[1]), 0, trees), at[0], log_days, happened),
+            lambda at, name=name: _losses(
+                FailureTimeSettings(name, np.exp(at[1]), 0, trees), at[0], log_days, happened
+            ).mean(),
             start,
             bounds=[(-5, 20), (-2.5, 2.5)],
         )
@@ -80,12 +84,12 @@ def fit_failure_times(
     def runs(settings: FailureTimeSettings, count: int) -> list[Boosting]:
         return [_start(sample.take(~held), days[~held], happened[~held], settings, seed) for held in folds[:count]]
 
-    def tuned(settings: FailureTimeSettings, count: int) -> tuple[float, int]:
+    def tuned(settings: FailureTimeSettings, count: int) -> tuple[Array, int]:
         boostings, rows = runs(settings, count), np.concatenate([held.nonzero()[0] for held in folds[:count]])
 
-        def loss_after(rounds: int) -> float:
+        def loss_after(rounds: int) -> Array:
             predicted = [run.grow(rounds).margin(matrix) for run, matrix in zip(boostings, held_matrices, strict=False)]
-            return _loss(settings, np.concatenate(predicted), log_days[rows], happened[rows])
+            return _losses(settings, np.concatenate(predicted), log_days[rows], happened[rows])
 
         return best_rounds(loss_after)
 
