@@ -87,6 +87,7 @@ class Outcome:
     binary: str = ""
     competing: str = ""
     period: str = ""
+    origin: str = "the start"
     plain: str = ""
     explanation: list[str] = field(default_factory=list)
     dates: dict[str, str] = field(default_factory=dict)
