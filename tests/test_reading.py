@@ -54,7 +54,7 @@ def rows_of(frame):
         ("grade", "poor", ["Poor/Anaplastic", "G3", "G4"]),
         ("grade", None, ["GX", "n/a", "", None, np.nan, pd.NA, "Unknown", "-"]),
         ("margin", None, ["RX"]),
-        ("age", 66.5, ["66,5", "66.5 years", "66,500"]),
+        ("age", 66.5, ["66,5", "66.5 years", "66,500", "665e-1"]),
         ("positive_nodes", 3, ["3/30", "3 of 30", "3,0", "03"]),
     ],
 )

@@ -55,7 +55,7 @@ def marker_report(figures: Figures, signature: Signature | None) -> Document:
         "Adjusting a trial for the score": precision_blocks(headline["precision_gain"]),
         "Method": [
             Text(
-                f"Cross-validation used {figures['folds']} folds, {figures['repeats']} times, with "
+                f"Cross-validation used {figures['repeats']} × {figures['folds']} folds, with "
                 "imputation, filters, "
                 "selection and tuning inside each fold. Estimates and limits are averaged over the repeats; curves and "
                 "cut points are from the first. Intervals allow for the samples tested, not for refitting."

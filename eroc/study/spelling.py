@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _SPACE = re.compile(r"[\s_\u200b\ufeff]+")
-_WORD_HYPHEN = re.compile(r"(?<=[a-z])-(?=[a-z0-9])")
+_WORD_HYPHEN = re.compile(r"(?<=[a-z])(?<![\d.,]e)-(?=[a-z0-9])")  # not the sign in 1e-05
 _WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0{1,2}$")
 
 

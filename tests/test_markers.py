@@ -1,0 +1,179 @@
+import gzip
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from toy import STUDY, STUDY_TEXT, toy_frame
+
+from eroc import ErocError
+from eroc.arrays import expit, logit
+from eroc.fitting.markers import wide
+from eroc.fitting.markers.filters import near_zero_variance, passes_filters
+from eroc.fitting.markers.pairs import Ranks, fit_signature
+from eroc.fitting.workers import Workers
+from eroc.metrics.trials import precision_gain
+from eroc.reading.cohort import read_cohort
+from eroc.reading.mapping import NO_MAPPING
+from eroc.reading.markers import read_markers
+from eroc.reading.outcomes import Outcomes
+from eroc.reading.tables import Table
+from eroc.reports.markers import conclusion
+from eroc.risk.signature import parse_signature
+from eroc.workflows.markers import Plan, analyse, joined, own_outcome
+
+
+@pytest.fixture(autouse=True)
+def small_forests(monkeypatch):
+    monkeypatch.setattr(wide, "TREES", 40)
+
+
+def genes(samples, count, seed, signal=0.0):
+    """The outcome depends on whether the most variable gene is above the steadiest."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame(random.normal(size=(samples, count)) * np.linspace(0.1, 2, count)).add_prefix("g")
+    flipped = frame["g0"] < frame[f"g{count - 1}"]
+    outcome = (random.random(samples) < expit(signal * (flipped - 0.5))).astype(int)
+    return frame.assign(id=[f"S{seed}-{number}" for number in range(samples)], y=outcome)
+
+
+def read(frame, outcome="y", **options):
+    return read_markers(frame.to_csv(index=False, **options).encode(), outcome, NO_MAPPING)
+
+
+def figures_of(samples, pairs):
+    return analyse(samples, None, Plan(pairs, repeats=1), Workers(1), "")[0]
+
+
+def test_filters_leave_no_close_pair_and_no_flat_column():
+    random = np.random.default_rng(0)
+    values = random.normal(size=(200, 30))[:, random.integers(30, size=1100)] + random.normal(0, 0.2, (200, 1100))
+    values[:, :3] = np.column_stack([np.ones(200), np.arange(200) < 9, np.arange(200) < 11])
+    kept = passes_filters(values)
+    assert near_zero_variance(values).nonzero()[0].tolist() == [0, 1]
+    assert 30 < kept.sum() < 200
+    assert np.abs(np.triu(np.corrcoef(values[:, kept].T), 1)).max() <= 0.95 + 1e-6
+
+
+@pytest.mark.parametrize("pairs", [False, True])
+def test_noise_reads_as_chance_and_signal_does_not(pairs):
+    noise = figures_of(own_outcome(read(genes(300, 150, seed=1)), "y"), pairs)
+    assert noise["headline"]["auc"]["estimate"] == pytest.approx(0.5, abs=0.09)
+    assert "not shown to predict" in conclusion(noise)
+    assert figures_of(own_outcome(read(genes(300, 20, seed=2, signal=4)), "y"), pairs)["headline"]["auc"]["low"] > 0.7
+
+
+@pytest.mark.parametrize(("effect", "verdict"), [(0, "little or nothing"), (1.5, "The markers add to")])
+def test_added_value_is_found_only_where_it_exists(effect, verdict):
+    random, frame, table = np.random.default_rng(3), toy_frame(500, seed=3, missing=0.1), genes(500, 10, seed=3)
+    outcome = random.random(500) < expit(logit(frame["true_risk"]) + effect * table["g5"])
+    cohort = read_cohort(Table(frame.assign(early_relapse=outcome).iloc[2:]), STUDY)
+    markers = read(table.assign(id=frame["id"]).drop(columns="y").iloc[-2::-1])
+    figures = figures_of(joined(markers, cohort), pairs=False)
+    assert verdict in conclusion(figures)
+    assert figures["left_out"]["Samples with no usable patient in the cohort"] == ["PATIENT-00001", "PATIENT-00000"]
+    assert figures["left_out"]["Patients with no sample"] == ["PATIENT-00499"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_signature_is_unchanged_by_rescaling_each_sample(seed):
+    markers, random = read(genes(120, 200, seed, signal=4)), np.random.default_rng(seed)
+    rescaled = np.exp(markers.values * random.uniform(0.1, 3, (120, 1))) + random.normal(0, 9, (120, 1))
+    training = wide.Training(markers.outcome, np.ones(120))
+    signature, again = (
+        fit_signature(Ranks.of(markers.names, values), training) for values in (markers.values, rescaled)
+    )
+    assert signature == again == parse_signature(signature.to_json().encode())
+    used = [markers.names.index(name) for name in signature.markers]
+    np.testing.assert_array_equal(signature.risks(markers.values[:, used]), signature.risks(rescaled[:, used]))
+
+
+def test_a_saved_signature_scores_new_samples_as_its_test_did(command, tmp_path):
+    test = genes(100, 20, seed=5, signal=4)
+    genes(150, 20, seed=4, signal=4).to_csv(tmp_path / "train.csv", index=False)
+    test.iloc[:, ::-1].to_csv(tmp_path / "test.csv", index=False)
+    test.drop(columns="y").set_index("id").T.to_csv(tmp_path / "new.csv")
+    train = [
+        "markers",
+        tmp_path / "train.csv",
+        "--outcome",
+        "y",
+        "--pairs",
+        "--repeats",
+        1,
+        "--out",
+        tmp_path,
+        "--test",
+    ]
+    assert command(*train, tmp_path / "test.csv")[0] == 0
+    score = ["markers", tmp_path / "new.csv", "--transposed", "--signature", tmp_path / "signature.json"]
+    assert command(*score, "--out", tmp_path)[0] == 0
+    metrics, scores = json.loads((tmp_path / "metrics.json").read_text()), pd.read_csv(tmp_path / "scores.csv")
+    assert scores["id"].equals(test["id"])
+    assert (metrics["n"], metrics["brier"]["estimate"]) == (
+        100,
+        pytest.approx(((scores["risk"] - test["y"]) ** 2).mean()),
+    )
+    assert "is also a training sample" in command(*train, tmp_path / "train.csv")[2]
+
+
+def test_pairs_are_compared_with_a_cohort_whose_study_has_the_outcome(command, tmp_path):
+    frame = toy_frame(120, seed=6)
+    frame.to_csv(tmp_path / "cohort.csv", index=False)
+    genes(120, 10, seed=6).assign(id=frame["id"], days=frame["true_risk"]).drop(columns="y").to_csv(
+        tmp_path / "genes.csv"
+    )
+    (tmp_path / "study.toml").write_text(STUDY_TEXT)
+    cohort = ["--cohort", tmp_path / "cohort.csv", "--study", tmp_path / "study.toml", "--repeats", 1, "--workers", 1]
+    status, _, messages = command("markers", tmp_path / "genes.csv", "--pairs", "--out", tmp_path, *cohort)
+    assert status == 0
+    assert "'days' (an outcome)" in messages
+    assert "Clinical fields alone" in (tmp_path / "report.html").read_text()
+
+
+def test_identifiers_are_never_markers():
+    random = np.random.default_rng(7)
+    numbers = {
+        name: random.choice(9999, 20, replace=False) for name in ("ID", "sample_id", "ScanID", "MRN", "BID", "ID1")
+    }
+    frame = pd.DataFrame(numbers).assign(order=random.permutation(20), scanner="GE", glcm_Id=random.random(20), y=1)
+    assert read(frame).names == ["BID", "ID1", "glcm_Id"]
+
+
+def test_a_table_as_people_save_it_reads_the_same():
+    frame = genes(30, 4, seed=8)
+    frame.iloc[3, 1] = np.nan
+    saved = frame.to_csv(index=False, sep=";", decimal=",", na_rep="n/a")
+    for content in (f"Genes\n\n{saved}".encode("utf-16"), gzip.compress(saved.encode())):
+        np.testing.assert_allclose(read_markers(content, "Y", NO_MAPPING).values, frame.iloc[:, :4])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,y,a\n1,1,2\n2,0,high\n3,0,4", "Row 3: a is 'high'"),
+        ("id,y,a\n1,1,2\n2,0,inf\n3,0,4", "Row 3: a is 'inf'"),
+        ("id,y,a\n1,1,2\n1,0,3", "duplicate id"),
+        ("id,y,a,A\n1,1,2,3", "More than one column"),
+        ("id,y,a\n1,1,2\n2,2,3", "coded 1 and 2"),
+        ("id;y;a\n1;1;1,234\n2;0;987", "decimals or thousands"),
+        ("id,y,a\n1,1,x", "no numeric marker"),
+        ("id,z,a\n1,1,2", "no column 'y'"),
+    ],
+)
+def test_a_faulty_table_is_refused_with_its_cause(text, message):
+    with pytest.raises(ErocError, match=message):
+        own_outcome(read_markers(text.encode(), "y", NO_MAPPING), "y")
+
+
+def test_simulated_trials_confirm_the_precision_gain():
+    random = np.random.default_rng(9)
+    risk = expit(random.normal(-1, 1.4, (6000, 400)))
+    stated = precision_gain(Outcomes((random.random(10_000) < risk.flat[:10_000]) * 1.0), risk.flat[:10_000], 0)
+    arm = np.arange(400) % 2
+    outcome = (random.random(risk.shape) < expit(logit(risk) - 0.3 * arm)).astype(float)
+    design = np.stack([np.ones(risk.shape), np.broadcast_to(arm, risk.shape), risk], axis=1)
+    adjusted = np.linalg.solve(design @ design.transpose(0, 2, 1), design @ outcome[..., None])[:, 1]
+    unadjusted = outcome[:, 1::2].mean(axis=1) - outcome[:, ::2].mean(axis=1)
+    assert 1 - adjusted.var() / unadjusted.var() == pytest.approx(stated.estimate, abs=0.025)
+    assert stated.low > 0.2
