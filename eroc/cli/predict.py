@@ -8,6 +8,7 @@ import eroc
 from eroc.cli.shared import add_file_arguments, add_model_argument, mapping_of, progress_bar, say, say_refusals
 from eroc.errors import ErocError
 from eroc.files import write_whole
+from eroc.startup import starting_up
 
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".xlsm", ".ods")
 
@@ -22,17 +23,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from eroc.reading.tables import read_bytes, read_table
-    from eroc.reports.spreadsheets import to_csv
-    from eroc.workflows.predict import score_list
+    with starting_up():
+        from eroc.reading.tables import read_bytes, read_table
+        from eroc.reports.spreadsheets import to_csv
+        from eroc.workflows.predict import score_list
 
+        model = eroc.load(args.model)
     suffix = args.out.suffix.lower() if args.out else ""
     if suffix in _OTHER_WORKBOOKS:
         raise ErocError(f"--out cannot write {suffix} files. End the name with .xlsx for Excel, or with .csv.")
     content = read_bytes(args.file)
     if args.out and args.out.exists() and args.out.samefile(args.file):
         raise ErocError("--out is the input file. Choose another name, so that the original is kept.")
-    model = eroc.load(args.model)
     mapping = mapping_of(args, model.study)
     scored = score_list(model, read_table(content, model.study, mapping), mapping, args.explain, progress_bar)
     if suffix == ".xlsx":
