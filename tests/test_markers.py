@@ -127,7 +127,7 @@ def test_pairs_are_compared_with_a_cohort_whose_study_has_the_outcome(command, t
     cohort = ["--cohort", tmp_path / "cohort.csv", "--study", tmp_path / "study.toml", "--repeats", 1, "--workers", 1]
     status, _, messages = command("markers", tmp_path / "genes.csv", "--pairs", "--out", tmp_path, *cohort)
     assert status == 0
-    assert "'days' (an outcome)" in messages
+    assert "'days' (set aside)" in messages
     assert "Clinical fields alone" in (tmp_path / "report.html").read_text()
 
 
@@ -136,7 +136,9 @@ def test_identifiers_are_never_markers():
     numbers = {
         name: random.choice(9999, 20, replace=False) for name in ("ID", "sample_id", "ScanID", "MRN", "BID", "ID1")
     }
-    frame = pd.DataFrame(numbers).assign(order=random.permutation(20), scanner="GE", glcm_Id=random.random(20), y=1)
+    frame = pd.DataFrame(numbers).assign(
+        order=random.permutation(20), scanner="GE", time_to_relapse=random.random(20), glcm_Id=random.random(20), y=1
+    )
     assert read(frame).names == ["BID", "ID1", "glcm_Id"]
 
 
@@ -154,6 +156,7 @@ def test_a_table_as_people_save_it_reads_the_same():
         ("id,y,a\n1,1,2\n2,0,high\n3,0,4", "Row 3: a is 'high'"),
         ("id,y,a\n1,1,2\n2,0,inf\n3,0,4", "Row 3: a is 'inf'"),
         ("id,y,a\n1,1,2\n1,0,3", "duplicate id"),
+        ("sample,patient,y,a\n1,P,1,2\n2,p,1,3", "duplicate id"),
         ("id,y,a,A\n1,1,2,3", "More than one column"),
         ("id,y,a\n1,1,2\n2,2,3", "coded 1 and 2"),
         ("id;y;a\n1;1;1,234\n2;0;987", "decimals or thousands"),

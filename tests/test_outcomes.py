@@ -95,3 +95,36 @@ def test_the_fingerprint_ignores_order_and_spelling(model, cohort):
     frame = cohort.head(50)
     assert fingerprint(frame.iloc[::-1].assign(sex=frame["sex"].str.upper())) == fingerprint(frame)
     assert fingerprint(frame.assign(age=np.roll(frame["age"], 1))) != fingerprint(frame)
+
+
+def test_a_lost_patient_stays_lost_when_another_has_only_a_yes_or_no(read):
+    outcomes = read(
+        ["EarlyRec", "recurrence", "follow_up_days"], [("no", 0, 100), ("no", 0, ""), ("yes", 1, "")]
+    ).outcomes
+    assert (outcomes.lost.tolist(), outcomes.event.tolist()) == ([True, False, False], [0, 0, 1])
+    assert not outcomes.gives_curves
+
+
+def test_days_that_run_past_the_date_of_recurrence_stop_the_analysis(read):
+    rows = [("2020-02-01", "2020-06-01", "", "2022-02-01", "yes", 731)] * 3
+    with pytest.raises(ErocError, match="disagree on 3 rows"):
+        read([*DATES, "recurrence", "follow_up_days"], rows)
+
+
+def test_an_unknown_recurrence_with_a_blank_date_is_not_a_no(read):
+    assert len(read([*DATES, "recurrence"], [("2020-02-01", "", "", "2022-01-01", "unknown")])) == 0
+
+
+def test_a_thousands_point_in_days_is_not_guessed(read):
+    assert "thousands point" in read(["recurrence", "follow_up_days"], [(0, "1.032")]).refusals[0]
+
+
+def test_every_identifier_is_checked_for_repeats(read):
+    with pytest.raises(ErocError, match="duplicate id, 'AB1'"):
+        read(["Record ID", "MRN", "EarlyRec"], [(1, "ab1", 0), (2, "AB1", 1)])
+
+
+@pytest.mark.parametrize("field", ["id", "centre", "died"])
+def test_a_mapped_column_must_exist(read, field):
+    with pytest.raises(ErocError, match="'Typo' for"):
+        read(["EarlyRec"], [(0,)], Mapping(columns={field: "Typo"}))

@@ -243,3 +243,11 @@ def test_a_cell_merged_down_a_column_applies_to_each_patient(model):
             sheet.write_row(number, 0, row)
         sheet.merge_range("B2:B3", "male")
     assert read_table(content.getvalue(), model.study).frame["sex"].tolist() == ["male", "male", ""]
+
+
+def test_an_unfamiliar_histology_or_metastasis_gets_a_caution(model, patient):
+    frame = pd.concat([patient(Histology="NEC", Metastases="none"), patient(Histology="OAC", Metastases="liver")])
+    warnings = model.predict(frame)["warning"].tolist()
+    assert [warning.split("'")[1::2] for warning in warnings] == [["Histology"], ["Metastases"]]
+    with pytest.raises(ErocError, match="must be a pandas DataFrame"):
+        model.predict(frame.iloc[0])

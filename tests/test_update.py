@@ -13,6 +13,7 @@ from eroc.reading.cohort import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.workflows.update import update
+from eroc.workflows.validate import record_of
 
 
 def shifted(model, frame, intercept, slope):
@@ -72,6 +73,9 @@ def test_the_updated_folder_names_its_parent_and_knows_its_own_patients(command,
     assert "already seen these patients" in command("update", *again, tmp_path / "newer")[2]
     np.testing.assert_array_equal(eroc.load(tmp_path / "newer").score(frame), updated.score(frame))
     assert command("validate", *again, tmp_path / "new")[0] == 2
+    assert "holds patients' rows" in command("update", *again, tmp_path / "report")[2]
+    for rows, alike in [(frame[3:], True), (cohort.tail(600), False)]:
+        assert record_of(updated, read_cohort(Table(rows), model.study), "", 0)["nearly_seen"] == alike
     assert command("update", tmp_path / "in.csv", "--out", REFERENCE_MODEL)[0] == 2
 
 

@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--transposed", action="store_true", help="the files have a row per marker and a column per sample"
     )
+    parser.add_argument("--ignore", action="append", default=[], metavar="COLUMN", help="not a marker; may be repeated")
     other = parser.add_mutually_exclusive_group()
     other.add_argument("--test", type=Path, metavar="FILE", help="other samples to test on")
     other.add_argument("--cohort", type=Path, metavar="FILE", help="clinical fields to compare with, joined on id")
@@ -78,7 +79,11 @@ def _read(path: Path, args: argparse.Namespace, study: Study) -> tuple[Markers, 
     from eroc.reading.tables import read_bytes
 
     content, mapping = read_bytes(path, MARKER_LIMITS), mapping_of(args, study, args.outcome)
-    reserved = [*study.outcome.columns, *(header for headers in study.outcome.headers.values() for header in headers)]
+    reserved = [
+        *args.ignore,
+        *study.outcome.columns,
+        *(header for headers in study.outcome.headers.values() for header in headers),
+    ]
     return read_markers(content, args.outcome, mapping, reserved, args.transposed), hashlib.sha256(content).hexdigest()
 
 
@@ -99,10 +104,10 @@ def _score(args: argparse.Namespace, markers: Markers) -> int:
     from eroc.reports.markers import NOTICE
     from eroc.reports.spreadsheets import to_csv
     from eroc.risk.signature import parse_signature
-    from eroc.workflows.folders import write_files
+    from eroc.workflows.folders import SCORES, write_files
     from eroc.workflows.markers import score_samples
 
     scores = score_samples(parse_signature(read_bytes(args.signature)), markers)
-    write_files(args.out, {"scores.csv": to_csv(scores).encode()})
-    say(f"Scored {scores['risk'].count():,} of {len(scores):,} samples in {args.out / 'scores.csv'}. {NOTICE}")
+    write_files(args.out, {SCORES: to_csv(scores).encode()})
+    say(f"Scored {scores['risk'].count():,} of {len(scores):,} samples in {args.out / SCORES}. {NOTICE}")
     return 1 if scores["risk"].isna().any() else 0

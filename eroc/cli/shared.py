@@ -95,6 +95,8 @@ def cohort_of(
     say_refusals(cohort.refusals)
     for reason, count in cohort.exclusions.items():
         say(f"Left out {count:,}: {reason}.")
+    if len(cohort) and not any(cohort.ids):
+        say("The file has no id column, so it could not be checked for repeated patients.")
     if needs_outcome:
         say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")
     return cohort, hashlib.sha256(content).hexdigest()

@@ -77,7 +77,7 @@ def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
     cohort.require(FEWEST_EVENTS, "Training")
     flow = cohort_flow(cohort)
     seed = recipe.seed
-    grid = None if cohort.outcomes.days is None else day_grid(cohort.outcomes)
+    grid = day_grid(cohort.outcomes) if cohort.outcomes.gives_curves else None
     rivals, uncertainty, bootstrap = fit_with_bootstrap(cohort, recipe, workers, grid)
     fold = outcome_folds(cohort.outcomes, stream(seed, "folds"), recipe.folds)
     unseen = held_out(

@@ -7,6 +7,7 @@ import numpy as np
 
 from eroc.errors import ErocError
 from eroc.fitting.recalibration import Line
+from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
 from eroc.reading.cohort import Cohort
 from eroc.risk.ensemble import Calibration
@@ -30,6 +31,7 @@ def updated_model(parent: Model, cohort: Cohort, method: str, line: Line, late_r
         "events": cohort.events,
         "simulated": cohort.simulated,
         "cohort": cohort.fingerprint,
+        "fields": describe_fields(cohort.study, cohort.values),
         "parent": parent.label,
         "parent_notice": parent.provenance.notice,
     }

@@ -9,6 +9,7 @@ from eroc.arrays import Array
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.scores import weighted_mean
 from eroc.reading.cohort import Cohort
+from eroc.reading.outcomes import COMPETING
 from eroc.study.definition import Predictor, Study
 
 FEWEST_DESCRIBED = 5  # the quartiles of fewer patients would be their values
@@ -23,6 +24,7 @@ def cohort_flow(cohort: Cohort) -> dict[str, Any]:
         "non_events": cohort.non_events,
         "lost": int(cohort.outcomes.lost.sum()),
         "rate": weighted_mean(cohort.outcomes.event, censoring_weights(cohort.outcomes)),
+        "competing": int((cohort.outcomes.status == COMPETING).sum()),
         "timed": cohort.outcomes.days is not None,
     }
 
@@ -39,6 +41,18 @@ def _describe(predictor: Predictor, column: Array) -> dict[str, Any]:
 
 def describe_fields(study: Study, values: Array) -> dict[str, dict[str, Any]]:
     return {p.name: _describe(p, column) for p, column in zip(study.predictors, values.T, strict=True)}
+
+
+def nearly_the_same(first: dict[str, dict[str, Any]], second: dict[str, dict[str, Any]]) -> bool:
+    """Whether two cohorts' fields agree far more closely than separate patients' would: as after editing a few rows."""
+    sizes = [next(each["known"] + each["missing"] for each in fields.values()) for fields in (first, second)]
+    changed = abs(sizes[0] - sizes[1])
+    gaps = [
+        np.abs(np.subtract(each["counts"], second[name]["counts"])).sum()
+        for name, each in first.items()
+        if "counts" in each
+    ]
+    return len(gaps) >= 3 and changed <= 0.03 * sizes[0] and bool(np.mean(gaps) <= changed + 2)
 
 
 def difference_p_value(predictor: Predictor, first: Array, second: Array) -> float:

@@ -139,7 +139,7 @@ def _on_day(outcomes: Outcomes, days: Array, curves: Array, day: float, seed: in
 
 def validate_curves(model: Model, cohort: Cohort, seed: int) -> dict[str, Any] | None:
     """As far as both the model and this cohort's follow-up go; None if that is nowhere."""
-    if model.curves is None or cohort.outcomes.days is None:
+    if model.curves is None or not cohort.outcomes.gives_curves:
         return None
     last = min(supported_days(cohort.outcomes), model.curves.days[-1])
     if last <= 0 or not (cohort.outcomes.status == EVENT).any():

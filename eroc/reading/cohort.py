@@ -8,7 +8,7 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.reading.columns import candidate_columns, find_columns
+from eroc.reading.columns import Column, absent_mapped_column, candidate_columns, find_columns
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.outcomes import Outcomes, read_outcomes
 from eroc.reading.patients import Cells, Problem, check_patients
@@ -18,6 +18,7 @@ from eroc.study.definition import Study
 from eroc.study.spelling import value_key
 
 _MOST_CENTRES, _SMALLEST_CENTRE = 20, 10
+_LABELS = ("centre", "simulated")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +92,11 @@ def read_cohort(
         unusable["A field is unknown (complete cases only)"] = np.isnan(patients.values.sum(axis=1))
     for reason, rows in unusable.items():
         reasons = dict.fromkeys(rows.nonzero()[0].tolist(), reason) | reasons
-    ids, centres, flags = (optional_column(table, study, mapping, name) for name in ("id", "centre", "simulated"))
-    refuse_duplicates(ids, frame.index.to_numpy())
+    ids, found = (
+        _identifiers(table, study, mapping),
+        find_columns(study, list(map(str, frame.columns)), mapping, _LABELS),
+    )
+    centres, flags = (_texts(table, mapping, name, found.get(name)) for name in _LABELS)
     everyone = Cohort(
         study,
         patients.values,
@@ -127,26 +131,32 @@ def _reason(problems: list[Problem]) -> str:
     )
 
 
-def optional_column(table: Table, study: Study, mapping: Mapping, name: str) -> Array:
-    """Its texts; empty where unknown or absent."""
-    headers = [str(header) for header in table.frame.columns]
-    if name == "id":  # a list may carry several identifiers, and any one of them will do
-        column = next(iter(candidate_columns(study, headers, mapping).get(name, [])), None)
-    else:
-        column = find_columns(study, headers, mapping, [name]).get(name)
+def _texts(table: Table, mapping: Mapping, name: str, column: Column | None) -> Array:
+    """Empty where unknown or absent."""
     if column is None:
         return np.full(len(table.frame), "", object)
     cells = Cells.of(table.frame.iloc[:, column.position]).translated(mapping.values.get(name, {}))
     return cells.spread(["" if value_key(text) in UNKNOWN_WORDS else text.strip() for text in cells.texts], object)
 
 
+def _identifiers(table: Table, study: Study, mapping: Mapping) -> Array:
+    """A list may carry several. The first is the patient's id, and none may repeat."""
+    columns = candidate_columns(study, table.frame.columns, mapping).get("id", [])
+    if "id" in mapping.columns and not columns:
+        raise absent_mapped_column(mapping, "id")
+    identifiers = [_texts(table, mapping, "id", column) for column in columns]
+    for each in identifiers:
+        refuse_duplicates(each, table.frame.index.to_numpy())
+    return identifiers[0] if identifiers else _texts(table, mapping, "id", None)
+
+
 def refuse_duplicates(ids: Array, rows: Array) -> None:
     first_row: dict[str, int] = {}
     for identifier, row in zip(ids.tolist(), rows.tolist(), strict=True):
-        if identifier and first_row.setdefault(identifier, row) != row:
+        if identifier and (first := first_row.setdefault(identifier.casefold(), row)) != row:
             raise ErocError(
-                f"Rows {first_row[identifier]} and {row} have a duplicate id, '{identifier}'. Each patient must "
-                "appear once, or the model would be tested on patients that it has seen."
+                f"Rows {first} and {row} have a duplicate id, '{identifier}'. Each patient must appear once, or the "
+                "model would be tested on patients that it has seen."
             )
 
 

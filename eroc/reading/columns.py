@@ -10,7 +10,20 @@ from eroc.study.definition import Predictor, Study
 from eroc.study.spelling import header_key
 
 OPTIONAL_HEADERS = {
-    "id": ["patient id", "study id", "case id", "subject id", "record id", "hospital number", "NHS number", "MRN"],
+    "id": [
+        "patient id",
+        "study id",
+        "case id",
+        "subject id",
+        "record id",
+        "patient number",
+        "patient no",
+        "hospital no",
+        "NHS no",
+        "hospital number",
+        "NHS number",
+        "MRN",
+    ],
     "centre": ["center", "hospital"],
     "simulated": [],
 }
@@ -79,6 +92,10 @@ def candidate_columns(study: Study, headers: Iterable[object], mapping: Mapping)
     return candidates
 
 
+def absent_mapped_column(mapping: Mapping, field: str) -> ErocError:
+    return ErocError(f"The mapping gives the column '{mapping.columns[field]}' for {field}, but the file has none.")
+
+
 def find_columns(study: Study, headers: list[str], mapping: Mapping, fields: Iterable[str]) -> dict[str, Column]:
     """The one column for each of `fields` that has any."""
     candidates = candidate_columns(study, headers, mapping)
@@ -93,4 +110,6 @@ def find_columns(study: Study, headers: list[str], mapping: Mapping, fields: Ite
             raise ColumnError(message, [field], f"is given twice, as {names}")
         if columns:
             found[field] = columns[0]
+        elif field in mapping.columns and field not in study.names:  # a predictor is reported with the others missing
+            raise absent_mapped_column(mapping, field)
     return found

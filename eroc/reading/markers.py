@@ -21,8 +21,37 @@ from eroc.study.definition import Predictor
 from eroc.study.spelling import header_key, value_key
 
 MARKER_LIMITS = Limits(megabytes=400, cells=30_000_000, unpacked_megabytes=1000)
-_ID_KEYS = ["id", *map(header_key, OPTIONAL_HEADERS["id"]), "sampleid", "sample", "patient", "subject", "case", "name"]
-_OTHER_LABELS = {"", "index", "row", "unnamed0", "no", "number", "centre", "center", "hospital", "batch", "simulated"}
+_ID_KEYS = ["id", *map(header_key, OPTIONAL_HEADERS["id"]), "sampleid", "sample", "patient", "subject", "case"]
+_OTHER_LABELS = {
+    "",
+    "index",
+    "row",
+    "unnamed0",
+    "no",
+    "number",
+    "name",
+    "centre",
+    "center",
+    "hospital",
+    "batch",
+    "simulated",
+}
+_FOLLOW_UP_WORDS = {
+    "time",
+    "days",
+    "months",
+    "survival",
+    "follow",
+    "followup",
+    "fu",
+    "event",
+    "os",
+    "dfs",
+    "pfs",
+    "rfs",
+    "dss",
+}
+_WORD_BREAK = re.compile(r"[\W_]+")
 _ENDS_IN_ID = re.compile(r"(?i:[\W_](id|identifier|number|no\.?))$|[a-z]I[Dd]$")  # not genes such as BID or ID1
 
 
@@ -57,7 +86,7 @@ class Markers:
 def read_markers(
     content: bytes, outcome: str, mapping: Mapping, reserved: Sequence[str] = (), transposed: bool = False
 ) -> Markers:
-    """`reserved` columns describe what happened, so must not be markers. If `transposed`, samples are columns."""
+    """`reserved` columns must not be markers. If `transposed`, samples are columns."""
     sought = {"id", outcome.casefold(), mapping.columns.get("id", "").casefold()} - {""}
 
     def named(row: Row) -> int:
@@ -87,8 +116,13 @@ def read_markers(
         [cell_text(cell).strip() for cell in cells[:, id_at]] if id_at is not None else [""] * len(cells), object
     )
     refuse_duplicates(ids, rows)
+    for position in (
+        position for position, key in enumerate(keys) if key in _ID_KEYS
+    ):  # two samples of one patient, too
+        refuse_duplicates(np.array([cell_text(cell).strip() for cell in cells[:, position]], object), rows)
+    telltale = _FOLLOW_UP_WORDS | ({outcome.casefold()} if len(outcome) > 2 else set())
     reasons = dict.fromkeys([*_ID_KEYS, *_OTHER_LABELS], "an identifier or label") | dict.fromkeys(
-        map(header_key, reserved), "an outcome"
+        map(header_key, reserved), "set aside"
     )
     columns: dict[str, tuple[str, Array]] = {}
     ignored = {}
@@ -97,6 +131,8 @@ def read_markers(
             continue
         if position == id_at or key in reasons:
             ignored[header] = reasons.get(key, "an identifier or label")
+        elif telltale.intersection(_WORD_BREAK.split(header.casefold())):
+            ignored[header] = "it looks like follow-up"
         elif (numbers := _numbers(header, cells[:, position], rows)) is None:
             ignored[header] = "not numbers"
         elif _ENDS_IN_ID.search(header) and not np.nansum(numbers % 1):  # the radiomic feature glcm_Id has fractions

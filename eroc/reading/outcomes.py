@@ -17,6 +17,7 @@ from eroc.study.definition import Outcome, Predictor, Study
 
 CENSORED, EVENT, COMPETING = 0, 1, 2
 MOST_DAYS = 36_525
+_MOST_SLIPS = 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,11 @@ class Outcomes:
     status: Array
     days: Array | None = None
     horizon: float = 0
+    rough: bool = False  # many of the days only stand in for a yes or no
+
+    @property
+    def gives_curves(self) -> bool:
+        return self.days is not None and not self.rough
 
     def __len__(self) -> int:
         return len(self.status)
@@ -64,7 +70,7 @@ def yes_or_no_field(outcome: Outcome, name: str) -> Predictor:
 
 
 def read_outcomes(study: Study, frame: pd.DataFrame, mapping: Mapping, patients: Patients) -> Outcomes:
-    """Of the forms that the file has, the one recorded for most patients. Faults are added to `patients.problems`."""
+    """Each from their days, else their dates, else a yes or no. Faults are added to `patients.problems`."""
     outcome, read_column = study.outcome, column_reader(frame)
     found = find_columns(study, [str(header) for header in frame.columns], mapping, outcome.columns)
     cells = {name: read_column(at.position) for name, at in found.items()}
@@ -81,18 +87,41 @@ def read_outcomes(study: Study, frame: pd.DataFrame, mapping: Mapping, patients:
         event = yes_or_no(outcome.event)
         status = np.where((event == 0) & (yes_or_no(outcome.competing) == 1), COMPETING, event)
         forms.append(Outcomes(status, days, outcome.horizon))
-    in_days = bool(forms) and forms[0].recorded.any()
-    if not in_days and outcome.dates and all(outcome.dates[role] in cells for role in ("start", "event", "last")):
+    if outcome.dates and all(outcome.dates[role] in cells for role in ("start", "event", "last")):
         forms.append(_from_dates(outcome, cells, mapping, patients, yes_or_no))
     if (binary := outcome.binary if outcome.time else outcome.event) in cells:
         forms.append(Outcomes(yes_or_no(binary)))
     if not forms:
         raise ErocError(f"No outcome was found. The file needs {accepted_forms(outcome)}.")
-    best = max(forms, key=lambda form: form.recorded.sum())
-    for form in forms:
-        clash = best.recorded & form.recorded & (best.event != form.event)
-        patients.refuse(clash, lambda _: Problem("outcome", "", "is given in two ways that contradict each other"))
-    return best
+    merged, *others = [form for form in forms if form.recorded.any()] or forms
+    for other in others:
+        _refuse_contradictions(merged, other, outcome, frame.index.to_numpy(), patients)
+        merged = _filled_in(merged, other)
+    return merged
+
+
+def _refuse_contradictions(
+    first: Outcomes, second: Outcomes, outcome: Outcome, rows: Array, patients: Patients
+) -> None:
+    compared = first.recorded & second.recorded
+    clash = compared & (first.event != second.event)
+    # More than a few slips means that a column is not what it seems, and dropping those rows would bias the rest.
+    if clash.sum() > max(2, _MOST_SLIPS * compared.sum()):
+        raise ErocError(
+            f"The file gives the outcome in two ways, which disagree on {clash.sum():,} rows, the first being row "
+            f"{rows[clash][0]}. Check that {outcome.time} stops at the {outcome.label}, or remove one of the two."
+        )
+    patients.refuse(clash, lambda _: Problem("outcome", "", "is given in two ways that contradict each other"))
+
+
+def _filled_in(timed: Outcomes, other: Outcomes) -> Outcomes:
+    """A bare yes stands as an event halfway to the horizon, and a bare no as follow-up that just reaches it."""
+    gaps = ~timed.recorded & other.recorded
+    days = np.where(other.status == EVENT, timed.horizon / 2, timed.horizon) if other.days is None else other.days
+    rough = other.days is None and gaps.sum() > _MOST_SLIPS * len(gaps)
+    return Outcomes(
+        np.where(gaps, other.status, timed.status), np.where(gaps, days, timed.timed_days), timed.horizon, bool(rough)
+    )
 
 
 def accepted_forms(outcome: Outcome) -> str:
@@ -131,9 +160,10 @@ def _from_dates(
     refuse((said_competing == 0) & ~np.isnan(competing), outcome.competing, f"contradicts {names.get('competing')}")
     status = np.select([~np.isnan(event), ~np.isnan(competing) | (said_competing == 1)], [EVENT, COMPETING], CENSORED)
     end = np.select([~np.isnan(event), ~np.isnan(competing)], [event, competing], last)
-    # "Unknown" for a date says that it may have happened, which a blank does not.
-    for role in names.keys() & {"event", "competing"}:
-        column = dated[names[role]]
+    # "Unknown" says that it may have happened, which a blank does not.
+    for column in (cells.get(outcome.event), *(dated[names[role]] for role in names.keys() & {"event", "competing"})):
+        if column is None:
+            continue
         unsure = column.spread([says_unknown(text) for text in column.texts], bool)
         end[unsure & np.isnan(event)] = np.nan
     return Outcomes(status.astype(float), end - start, outcome.horizon)

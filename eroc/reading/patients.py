@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from eroc.arrays import Array
+from eroc.errors import ErocError
 from eroc.reading.columns import Column, ColumnError, find_columns
 from eroc.reading.mapping import NO_MAPPING, Mapping
-from eroc.reading.values import Reading, cell_text, read_value
+from eroc.reading.values import UNKNOWN_WORDS, Reading, cell_text, read_value
 from eroc.study.definition import Predictor, Study
 from eroc.study.spelling import header_key, value_key
 
@@ -97,6 +98,8 @@ def column_reader(frame: pd.DataFrame) -> Callable[[int], Cells]:
 
 def check_fields(study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> Patients:
     """Read each predictor by itself, without the rules that relate one to another."""
+    if not isinstance(frame, pd.DataFrame):
+        raise ErocError("Patients must be a pandas DataFrame. For one patient, use pd.DataFrame([patient]).")
     headers = [str(header) for header in frame.columns.tolist()]
     columns = find_columns(study, headers, mapping, study.names)
     read_column = column_reader(frame)
@@ -224,6 +227,9 @@ def _check_exclusions(patients: Patients, study: Study, frame: pd.DataFrame) -> 
                 fault = f"is outside the model: {exclusion.message}"
                 for row in cells.spread(outside, bool).nonzero()[0].tolist():
                     patients.problems[row].append(Problem(header, cells.text(row), fault, outside=True))
+                if starts := tuple(map(value_key, exclusion.expected)):
+                    odd = [not (key in UNKNOWN_WORDS or key.startswith(starts)) for key in map(value_key, cells.texts)]
+                    patients.warn(cells.spread(odd, bool), f"Check the column '{header}': {exclusion.message}.")
 
 
 def written_frame(study: Study, values: Array) -> pd.DataFrame:

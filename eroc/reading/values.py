@@ -66,6 +66,13 @@ def _read_number(predictor: Predictor, key: str) -> Reading:
     low, high = predictor.range
     if THOUSANDS.fullmatch(key) and low <= float(key.replace(",", "")) <= high:
         return Reading(fault="could have a decimal or a thousands comma; write it without the comma")
+    whole = predictor.kind == "count" or predictor.unit == "days"
+    if (
+        whole
+        and THOUSANDS.fullmatch(key.replace(".", ","))
+        and low <= float(key.replace(".", "").replace(",", "")) <= high
+    ):
+        return Reading(fault="could have a decimal or a thousands point; write it without the point")
     number = float(key.replace(",", ".")) if _NUMBER.fullmatch(key) else math.nan
     if not low <= number <= high or (predictor.kind == "count" and not number.is_integer()):
         return Reading(fault=f"must be {predictor.accepted}")

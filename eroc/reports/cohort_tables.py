@@ -25,6 +25,8 @@ def flow_blocks(flow: dict[str, Any], outcome: Outcome) -> list[Block]:
         )
         if outcome.competing:
             method += f" An earlier death without {outcome.label} counts as no {outcome.label}."
+            if flow.get("competing") == 0:
+                method += " The file records none: any such death has been treated as a loss to follow-up."
         blocks.append(Note(f"{method} The weighted rate of {outcome.label} is {flow['rate']:.1%}."))
     elif outcome.horizon:
         blocks.append(Note(follow_up_reminder(outcome)))

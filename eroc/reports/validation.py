@@ -55,6 +55,11 @@ def caveats(model: Model, figures: Figures) -> list[Block]:
             f"The model was {figures['seen_before']} on these same patients, so these are apparent figures that "
             "flatter it, not an external validation."
         )
+    elif figures["nearly_seen"]:
+        said.append(
+            "These patients almost exactly match those that the model was fitted or updated on. If they are the same "
+            "people, these figures flatter it and are not an external validation."
+        )
     if figures["simulated"]:
         said.append("These patients are simulated, so none of these figures is clinical evidence.")
     if left_out := figures["flow"]["rows"] - figures["flow"]["patients"]:

@@ -129,6 +129,7 @@ class Exclusion:
     message: str
     values: list[str] = field(default_factory=list)
     contains: list[str] = field(default_factory=list)
+    expected: list[str] = field(default_factory=list)  # a value that starts with none of these gets a caution
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,13 +14,17 @@ from eroc.risk.curves import SERVED_CURVE
 from eroc.risk.folder import MANIFEST, save_model
 from eroc.risk.model import Model
 
-CARD, PREDICTIONS = "MODEL_CARD.md", "predictions.csv"
+CARD, PREDICTIONS, SCORES = "MODEL_CARD.md", "predictions.csv", "scores.csv"
 
 
 def check_output_folder(folder: Path, source: Path, for_model: bool) -> None:
     """Find out now, not after minutes of work, that the results could not be kept."""
-    if source.resolve() == (folder / PREDICTIONS).resolve():
+    if source.resolve() in [(folder / name).resolve() for name in (PREDICTIONS, SCORES)]:
         raise ErocError(f"The results would overwrite {source}. Choose another --out.")
+    if for_model and (rows := next((name for name in (PREDICTIONS, SCORES) if (folder / name).exists()), None)):
+        raise ErocError(
+            f"{folder} holds patients' rows in {rows}, which a model folder must not. Choose another --out."
+        )
     if (folder / MANIFEST).exists():
         if not for_model:
             raise ErocError(f"{folder} holds a model, whose own report would be overwritten. Choose another --out.")

@@ -11,6 +11,7 @@ import pandas as pd
 from eroc.locations import DEMO_COHORT
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.decisions import accuracy, cut_point
+from eroc.metrics.description import describe_fields, nearly_the_same
 from eroc.metrics.estimate import plain
 from eroc.metrics.validation import group_figures, validation_figures
 from eroc.reading.cohort import Cohort
@@ -73,7 +74,12 @@ def headline(model: Model, figures: dict[str, Any], measures: dict[str, Any]) ->
 def record_of(model: Model, cohort: Cohort, file_hash: str, seed: int) -> dict[str, Any]:
     """What ties a report to its model and its patients."""
     uses = [step["step"] for step in model.lineage if step.get("cohort") == cohort.fingerprint]
+    fields = describe_fields(cohort.study, cohort.values)
+    earlier = [
+        step.get("fields", model.summary["fields"]) for step in model.lineage if step["step"] in ("trained", "updated")
+    ]
     return {
+        "nearly_seen": any(nearly_the_same(each, fields) for each in earlier),
         "file_hash": file_hash,
         "seed": seed,
         "date": datetime.date.today().isoformat(),

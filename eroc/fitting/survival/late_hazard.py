@@ -20,9 +20,9 @@ class LateEvents(NamedTuple):
 
 def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
     """Before the horizon the curve follows the headline risk, so only what comes after needs its own check."""
-    if model.curves is None or cohort.outcomes.days is None:
+    if model.curves is None or not cohort.outcomes.gives_curves:
         return None
-    times = Intervals(model.curves.days, cohort.outcomes.days, cohort.outcomes.status == EVENT)
+    times = Intervals(model.curves.days, cohort.outcomes.timed_days, cohort.outcomes.status == EVENT)
     late, course = model.curves.days[:-1] >= cohort.outcomes.horizon, model.course(cohort.values)
     free = (1 - course.event - course.competing).clip(1e-12)
     # The event's share of those who leave in an interval is its share of the hazard.
