@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from eroc.reports.timeline import FROM_START, Timeline
+from eroc.reports.timeline import Timeline
 from eroc.reports.wording import listed
 from eroc.study.definition import Predictor, Study
 
@@ -44,8 +44,9 @@ class Assessment:
     @property
     def start_label(self) -> str:
         """Goes before the headline risk once a time clear is entered, so that it is not taken for the risk from now."""
-        entered = self.timeline and (self.timeline.clear_months or self.timeline.problem)
-        return f"{FROM_START}, not counting the time clear so far:" if entered else ""
+        if self.timeline and (self.timeline.clear_months or self.timeline.problem):
+            return f"{self.timeline.from_start.name}, not counting the time clear so far:"
+        return ""
 
     @property
     def cautions(self) -> list[str]:

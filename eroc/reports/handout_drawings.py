@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reportlab.graphics.shapes import Circle, Drawing, Group, Line, PolyLine, Rect, String, Wedge
 from reportlab.lib.colors import HexColor
+from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from eroc.reports.timeline import FROM_NOW, Timeline
 from eroc.reports.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_COLOUR, RAISES_COLOUR, Step
@@ -88,11 +89,12 @@ def curves(timeline: Timeline, font: str, size: float) -> Drawing:
         x, y = place(day, 0)
         write(x, y - size - 2, text, "middle")
     write(_PLOT_LEFT + _PLOT_WIDTH / 2, size / 2, unit, "middle")
+    key_width = max(_KEY_WIDTH, stringWidth(timeline.from_start.name, font, size) + 27)
     for number, curve in enumerate(timeline.curves):
         colour, dashes = (HexColor(RAISES_COLOUR), [4, 2]) if curve.name == FROM_NOW else (_BLUE, None)
         pen = {"strokeColor": colour, "strokeWidth": 1.5, "strokeDashArray": dashes}
         drawing.add(PolyLine(list(map(place, curve.days, curve.risks)), **pen))
-        x, y = _PLOT_LEFT + number * _KEY_WIDTH, top + size
+        x, y = _PLOT_LEFT + number * key_width, top + size
         drawing.add(Line(x, y + size / 3, x + 16, y + size / 3, **pen))
         write(x + 19, y, curve.name, "start")
     return drawing

@@ -7,7 +7,7 @@ from eroc.reports import wording
 from eroc.risk.curves import YEAR
 from eroc.study.definition import Outcome
 
-FROM_START, FROM_NOW = "From the start", "From now"
+FROM_NOW = "From now"
 _REACHED = "already reached"
 _AXIS_TOPS = (10, 20, 50, 100)  # per cent
 
@@ -46,7 +46,8 @@ class Timeline:
 
     def table(self, worded: Callable[[float], str]) -> list[list[str]]:
         """A header, then a row for each round time."""
-        header = ["By (time since the start)", FROM_START, *([f"{FROM_NOW} ({self.now})"] if self.from_now else [])]
+        header = [f"By (time since {self.outcome.origin})", self.from_start.name]
+        header += [f"{FROM_NOW} ({self.now})"] if self.from_now else []
         rows = [
             [wording.exact_period(day), *(worded(c.quoted[day]) if day in c.quoted else _REACHED for c in self.curves)]
             for day in self.from_start.quoted
@@ -59,7 +60,7 @@ class Timeline:
         like = f", as in “{outcome.period}”" if outcome.period else ""
         return [
             *(["No risk from now can be given for the time entered."] if self.problem else []),
-            f"All times count from the start{like}{', not from today' if self.from_now else ''}.",
+            f"All times count from {outcome.origin}{like}{', not from today' if self.from_now else ''}.",
             "The risks over time have no interval, but are estimates too.",
             *([f"An earlier death counts as no {outcome.label}."] if outcome.competing else []),
         ]
@@ -79,15 +80,17 @@ class Timeline:
         count = int((self.last_day + 0.5) / length)
         step = next((step for step in (1, 2, 3, 6) if count <= 6 * step), 10)
         ticks = {min(tick * length, self.last_day): str(tick) for tick in range(0, count + 1, step)}
-        return f"{unit} from the start", ticks
+        return f"{unit} from {self.outcome.origin}", ticks
 
 
 def in_sentences(timeline: Timeline) -> list[str]:
     def figures(curve: Curve) -> str:
         first, *rest = (f"{wording.percent(risk)} by {wording.exact_period(day)}" for day, risk in curve.quoted.items())
-        return wording.listed([first + (" after the start" if curve is timeline.from_now else ""), *rest])
+        after = f" after {timeline.outcome.origin}" if curve is timeline.from_now else ""
+        return wording.listed([first + after, *rest])
 
-    sentences = [f"{FROM_START}, the risk of {timeline.outcome.label} is {figures(timeline.from_start)}."]
+    start = timeline.from_start
+    sentences = [f"{start.name}, the risk of {timeline.outcome.label} is {figures(start)}."]
     if timeline.from_now:
         sentences.append(f"{FROM_NOW}, being {timeline.now}, the remaining risk is {figures(timeline.from_now)}.")
     return [*sentences, *timeline.notes]

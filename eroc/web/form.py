@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from eroc.reports.assessment import Answer
-from eroc.study.definition import Predictor, Study
+from eroc.study.definition import Outcome, Predictor, Study
 from eroc.web.markup import literal, show
 
 CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
@@ -33,7 +33,7 @@ class Form:
             if ask_time_clear:
                 self._clear_row = st.container(key="time-clear", gap=None)
                 with self._clear_row:
-                    self.clear_months = _time_clear(study)
+                    self.clear_months = _time_clear(study.outcome)
 
     def show_time_problem(self, sentence: str) -> None:
         with self._clear_row:
@@ -108,13 +108,13 @@ def _number(predictor: Predictor) -> str:
     return _UNKNOWN if unknown else typed.strip()
 
 
-def _time_clear(study: Study) -> str:
+def _time_clear(outcome: Outcome) -> str:
     return st.text_input(
         "Alive and clear so far at (months)",
         key=_CLEAR_KEY,
         help=literal(
-            f"Whole months from the start, for a patient who is alive and has had no {study.outcome.label}. "
-            "Adds the risk from now. Leave blank for the risk from the start alone."
+            f"Whole months from {outcome.origin}, for a patient who is alive and has had no {outcome.label}. "
+            f"Adds the risk from now. Leave blank for the risk from {outcome.origin} alone."
         ),
         placeholder="Optional",
         autocomplete="off",

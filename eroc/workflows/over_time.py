@@ -8,7 +8,7 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.reports import wording
-from eroc.reports.timeline import FROM_NOW, FROM_START, Curve, Timeline
+from eroc.reports.timeline import FROM_NOW, Curve, Timeline
 from eroc.risk.curves import YEAR, Course, landmarks
 from eroc.risk.model import Model
 
@@ -26,7 +26,7 @@ def timeline_of(model: Model, values: Array, risk: float, typed_months: str) -> 
         months, problem = 0, str(error)
     clear_day = round(months * _MONTH)
     quoted = _round_times(last_day, outcome.horizon, clear_day)
-    from_start = _curve(FROM_START, course, quoted, 0)
+    from_start = _curve(f"From {outcome.origin}", course, quoted, 0)
     # The curve meets the headline to within rounding error, which could still tip a half the other way.
     from_start = replace(from_start, quoted=from_start.quoted | {outcome.horizon: risk})
     ahead = [day for day in quoted if day > clear_day + _SAME_DAY]

@@ -121,6 +121,16 @@ def test_the_letter_and_the_pdf_say_which_risk_is_which(toy):
         assert not re.search("oesoph|surgery|cancer|recurrence", words)
 
 
+def test_the_study_names_the_start_of_follow_up(monkeypatch, toy):
+    study = dataclasses.replace(toy.study, outcome=dataclasses.replace(toy.study.outcome, origin="first dose"))
+    model = dataclasses.replace(toy, study=study)
+    result, app = assess(model, PATIENT, "6"), clear_at(calculator(monkeypatch, model, PATIENT), "6")
+    chart, help_text = app.get("plotly_chart")[0].proto.spec, app.text_input("clear-months").help
+    for words in (letter_paragraph(result, DAY), printed(result)[0], text(app), chart, help_text):
+        assert "from first dose" in words
+        assert "the start" not in words
+
+
 def test_deaths_are_mentioned_only_where_they_compete(toy):
     study = dataclasses.replace(toy.study, outcome=dataclasses.replace(toy.study.outcome, competing=""))
     assert "death" not in letter_paragraph(assess(dataclasses.replace(toy, study=study), PATIENT), DAY)
