@@ -5,7 +5,6 @@ import os
 import socket
 import sys
 
-import eroc
 from eroc.cli.shared import MODEL_VARIABLE, add_model_argument
 from eroc.errors import ErocError
 from eroc.locations import APP_ROOT
@@ -26,8 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     port = _free_port(args.host, args.port)
-    # A bad model should stop the server here, not greet its first visitor.
-    eroc.load(args.model)
+    # The server checks the model before it answers. Doing so here as well would import pandas and numba twice.
     environment = dict(os.environ)
     if args.model is not None:
         environment[MODEL_VARIABLE] = str(args.model.resolve())

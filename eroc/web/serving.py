@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -11,6 +13,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 import eroc
+from eroc.errors import ErocError
 from eroc.risk.model import Model
 
 if TYPE_CHECKING:
@@ -48,6 +51,11 @@ def stop_trying() -> None:
 
 @asynccontextmanager
 async def model_ready(_app: object) -> AsyncIterator[None]:
-    """Load before listening, so that a bad model stops the server and no visitor waits for a kernel."""
-    served_model()
+    """Load before answering, so that a bad model stops the server and no visitor waits for a kernel."""
+    try:
+        served_model()
+    except (ErocError, OSError) as error:
+        print(f"eroc: {error}", file=sys.stderr, flush=True)
+        os._exit(2)  # Uvicorn turns any exception here, SystemExit included, into a traceback and status 3
+    gc.freeze()  # the libraries' objects last for good, and every visitor would wait while a collection walked them
     yield
