@@ -1,9 +1,22 @@
 """The web app: the pages and the JSON routes. Run it with `eroc serve` or `streamlit run app.py`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 import streamlit as st
+from starlette.middleware import Middleware
 
 from eroc.web import SHELL
+from eroc.web.privacy import kept_private, stay_local, uncached_downloads
 from eroc.web.routes import ROUTES
 from eroc.web.serving import model_ready
 
-app = st.App(SHELL, routes=ROUTES, lifespan=model_ready)
+
+@asynccontextmanager
+async def lifespan(app: object) -> AsyncIterator[None]:
+    async with model_ready(app), kept_private():
+        yield
+
+
+stay_local()
+app = st.App(SHELL, routes=ROUTES, middleware=[Middleware(uncached_downloads)], lifespan=lifespan)

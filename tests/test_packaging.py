@@ -117,6 +117,15 @@ def test_serve_checks_the_model_named_in_the_environment():
     assert "model-from-environment" in refusal_of(["--port", "0"], EROC_MODEL="model-from-environment")
 
 
+def test_streamlit_run_also_stops_on_a_wrong_model():
+    command = [sys.executable, "-m", "streamlit", "run", ROOT / "app.py", "--server.port=0"]
+    result = subprocess.run(
+        command, env=os.environ | {"EROC_MODEL": "lost"}, capture_output=True, text=True, timeout=60
+    )
+    assert result.returncode != 0
+    assert "The model in lost cannot be used: there is no such folder" in result.stderr
+
+
 def test_serve_refuses_a_port_in_use():
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -67,15 +67,12 @@ def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
 
 
 def _settle(server: int) -> None:
-    """In the worker: give way to the server, leave nothing in a log or a core file, and end when the server does."""
+    """In the worker: give way to the server, leave nothing in a log, and end when the server does."""
     silence = os.open(os.devnull, os.O_WRONLY)
     for stream in (1, 2):
         os.dup2(silence, stream)
     if sys.platform != "win32":
-        import resource
-
         os.nice(19)
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         threading.Thread(target=_end_with, args=(server,), daemon=True).start()
 
 

@@ -1,6 +1,7 @@
 """The JSON routes."""
 
 import anyio
+import streamlit as st
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
@@ -48,5 +49,7 @@ _API = [
     Route("/v1/openapi.json", openapi),
     Route("/v1/predict", predict, methods=["POST"]),
 ]
+# Streamlit does not move these under its base path. They stay at the root too, for health checks.
+_BASES = dict.fromkeys(["", f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")])
 # Mounted, so that a mistyped path is a 404 and not the web page.
-ROUTES = [Mount("/api", routes=_API)]
+ROUTES = [Mount(f"{base}/api", routes=_API) for base in _BASES]

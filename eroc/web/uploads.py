@@ -4,16 +4,12 @@ import secrets
 from collections.abc import Callable
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from streamlit import runtime
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.common import user_key_from_element_id
 
-from eroc.reading.limits import MEGABYTE
-
-# Starlette would otherwise pass any upload over 1 MB through a temporary file.
-MultiPartParser.spool_max_size = (st.get_option("server.maxUploadSize") + 1) * MEGABYTE
+from eroc.web.privacy import note_release
 
 
 def file_taker(label: str, key: str, kinds: list[str], take: Callable[[str, bytes], None]) -> None:
@@ -21,7 +17,8 @@ def file_taker(label: str, key: str, kinds: list[str], take: Callable[[str, byte
     widget = st.session_state.setdefault(f"{key}-widget", f"{key}-{secrets.token_hex(4)}")
 
     def hand_over() -> None:
-        if (file := st.session_state[widget]) is None:
+        # A click that comes before the page is redrawn sends the spent uploader's file again.
+        if st.session_state.get(f"{key}-widget") != widget or (file := st.session_state[widget]) is None:
             return
         del st.session_state[f"{key}-widget"]
         # Streamlit would otherwise keep its copy until the session ends.
@@ -45,3 +42,4 @@ def forget(key: str) -> None:
             del widgets[widget]
     if runtime.exists():  # a finished download goes at the second sweep; the end of this run is the other
         runtime.get_instance().media_file_mgr.remove_orphaned_files()
+    note_release()

@@ -1,0 +1,142 @@
+"""What Streamlit and its server would otherwise send out, log, write down or hold on to."""
+
+import asyncio
+import gc
+import logging
+import sys
+import threading
+import traceback
+import warnings
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.formparsers import MultiPartParser
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import net_util, runtime
+from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.state import SessionState
+
+from eroc.study.spelling import header_key
+
+_LONGEST_SWEEP_SECONDS = 10
+# These fill their messages with addresses and kinds of error, never with what a visitor sent.
+_TRUSTED_LOGGERS = ("eroc.", "uvicorn", "streamlit.web.server.starlette.starlette_server")
+_log = logging.getLogger(__name__)
+_released = threading.Event()
+
+
+def stay_local() -> None:
+    """Streamlit looks up this machine's addresses when a page on another site connects. No setting stops it."""
+    for look_up in ("get_external_ip", "get_internal_ip"):
+        setattr(net_util, look_up, lambda: None)
+
+
+@asynccontextmanager
+async def kept_private() -> AsyncIterator[None]:
+    """For as long as visitors are served. Enter it last, so that a failure to start is still logged in full."""
+    _keep_off_disk()
+    _withhold_values_from_logs()
+    sweeping = asyncio.create_task(_sweep())
+    try:
+        yield
+    finally:
+        sweeping.cancel()
+
+
+def note_release() -> None:
+    """Ask the next sweep to collect patients that are no longer wanted."""
+    _released.set()
+
+
+def uncached_downloads(app: ASGIApp) -> ASGIApp:
+    """Middleware. A browser would otherwise keep a copy of each download in its cache."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_uncached(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Cache-Control"] = "no-store"
+            await send(message)
+
+        path = scope.get("path", "")
+        await app(scope, receive, send_uncached if "/media/" in path and "/static/media/" not in path else send)
+
+    return serve
+
+
+def _keep_off_disk() -> None:
+    # Starlette would otherwise pass any upload over 1 MB through a temporary file.
+    MultiPartParser.spool_max_size = sys.maxsize
+    if sys.platform != "win32":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))  # jobs inherit this
+
+
+def _withhold_values_from_logs() -> None:
+    """The text of an error or a warning can quote a patient's values, so only its kind and place are logged."""
+
+    def log_uncaught(raised: Any) -> None:
+        _log.error("Uncaught error", exc_info=(raised.exc_type, raised.exc_value, raised.exc_traceback))
+
+    def log_warning(_text: object, category: type[Warning], file: str, line: int, *_: object) -> None:
+        _log.warning("%s at %s:%d", category.__name__, file, line)
+
+    logging.setLogRecordFactory(_record_without_values)
+    threading.excepthook = sys.unraisablehook = log_uncaught
+    warnings.showwarning = log_warning  # type: ignore[assignment]
+
+
+def _record_without_values(*arguments: Any, **options: Any) -> logging.LogRecord:
+    record = logging.LogRecord(*arguments, **options)
+    if record.exc_info or not (record.name or "").startswith(_TRUSTED_LOGGERS):
+        # The first line alone: asyncio describes the failed call, with its arguments, on the others.
+        record.msg = record.msg.partition("\n")[0] if isinstance(record.msg, str) else type(record.msg).__name__
+        record.args = ()
+    if record.exc_info and record.exc_info[0]:
+        kind, _, frames = record.exc_info
+        places = "".join(traceback.format_tb(frames))
+        record.exc_text = f"Traceback (most recent call last):\n{places}{kind.__name__} (its text is withheld)"
+        record.exc_info = None
+    return record
+
+
+async def _sweep() -> None:
+    """Streamlit drops an expired session only when another comes or goes, and collects no garbage here."""
+    pause = min(max(st.get_option("server.disconnectedSessionTTL"), 1), _LONGEST_SWEEP_SECONDS)
+    sessions: dict[str, AppSession] = {}
+    while True:
+        await asyncio.sleep(pause)
+        sessions = _end_expired(sessions)
+        if _released.is_set():
+            _released.clear()
+            _collect()
+
+
+def _end_expired(before: dict[str, AppSession]) -> dict[str, AppSession]:
+    """Returns the sessions that remain. There is no public list of them."""
+    manager: Any = runtime.get_instance()._session_mgr
+    with manager._storage_lock:
+        manager._session_storage._cache.expire()
+    now = {each.session.id: each.session for each in manager.list_sessions()}
+    for expired in before.keys() - now.keys():
+        _empty(before[expired])
+        note_release()
+    return now
+
+
+def _empty(session: AppSession) -> None:
+    """Letting go of it is not enough: Streamlit's main loop holds the session that it served last."""
+    session.shutdown()
+    session._session_state = SessionState()
+    session._fragment_storage.clear()
+    session._client_state.Clear()
+    session.flush_browser_queue()
+
+
+def _collect() -> None:
+    header_key.cache_clear()  # in a file without headers, the first row is a patient
+    runtime.get_instance().media_file_mgr.remove_orphaned_files()
+    gc.collect()
