@@ -11,17 +11,21 @@ COPY requirements.txt .
 RUN python3 -m venv /opt/eroc && /opt/eroc/bin/pip install --only-binary :all: --requirement requirements.txt
 COPY . .
 RUN /opt/eroc/bin/pip install --no-deps . && /opt/eroc/bin/pip uninstall --yes pip setuptools
+# numba ties a kernel to its source's time stamp, of which an image keeps only whole seconds.
+RUN package=$(echo /opt/eroc/lib/python3*/site-packages/eroc) \
+    && find "$package" -name '*.py' -exec touch -d @1700000000 {} + && /opt/eroc/bin/python -m compileall -q "$package"
+RUN cp deploy/start.sh deploy/warm_up.py /opt/eroc && cp -R tests/frozen/format-1-curve /opt/eroc/with-curves \
+    && NUMBA_CACHE_DIR=/opt/eroc/kernels /opt/eroc/bin/python /opt/eroc/warm_up.py /opt/eroc/with-curves \
+    && chmod -R a+rX /opt/eroc
 
 FROM ${BASE}
 COPY --from=build /opt/eroc /opt/eroc
 # Without HOME, Streamlit stops under a user id that has no account.
-ENV PATH=/opt/eroc/bin:$PATH HOME=/tmp NUMBA_CACHE_DIR=/var/cache/eroc PYTHONUNBUFFERED=1
-# Group 0 may use the compiled kernels too, for platforms that choose the user id.
-RUN python -c "import eroc; eroc.load().warm_up()" \
-    && chown -R 10001:0 "$NUMBA_CACHE_DIR" && chmod -R g=u "$NUMBA_CACHE_DIR"
+ENV PATH=/opt/eroc/bin:$PATH HOME=/tmp NUMBA_CACHE_DIR=/dev/shm/eroc-kernels PYTHONUNBUFFERED=1
 USER 10001:10001
 EXPOSE 8501
 # Unknown paths answer 200 with a web page, so the check reads the body.
-HEALTHCHECK --start-period=60s --timeout=10s CMD ["python", "-c", \
+HEALTHCHECK --start-period=180s --timeout=10s CMD ["python", "-c", \
     "import http.client, json; c = http.client.HTTPConnection('127.0.0.1', 8501); c.request('GET', '/api/v1/health'); json.load(c.getresponse())['model']"]
+ENTRYPOINT ["sh", "/opt/eroc/start.sh"]
 CMD ["eroc", "serve", "--host", "0.0.0.0"]

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Build the image and check that it serves, with no Docker engine and no image registry.
+# Build the image and check it on a read-only file system, with no Docker engine and no image registry.
 # Run as root on Debian, with buildah, debootstrap, iproute2, jq and pip for Python 3.11.
 # Usage: scripts/check-image.sh WORK_FOLDER   (the base and wheels in it are reused)
 set -euo pipefail
@@ -28,37 +28,69 @@ build_image() {
         --build-arg BASE=localhost/eroc-base --build-arg PIP_NO_INDEX=1 --build-arg PIP_FIND_LINKS=/wheels .
 }
 
-# Starts the image's own command with the given `buildah run` options and waits for its own health check.
-check_serves() {
-    local container command health
+# Lays out the image as `docker run --read-only` would, with the model in $1, if any, mounted for EROC_MODEL.
+enter_image() {
     ip link set lo up
-    container=$(buildah from --pull-never localhost/eroc)
-    mapfile -t command < <(buildah inspect --type image eroc | jq -r '.Docker.config.Cmd[]')
-    mapfile -t health < <(buildah inspect --type image eroc | jq -r '.Docker.config.Healthcheck.Test[1:][]')
-    buildah run "$@" "$container" -- "${command[@]}" &
-    for _ in $(seq 60); do
-        sleep 2
-        kill -0 $! || break
-        if buildah run "$@" "$container" -- "${health[@]}" 2>"$work/health.log"; then
-            buildah run "$@" "$container" -- sh -ec \
-                'eroc predict /opt/eroc/lib/python3*/site-packages/eroc/_app/artifacts/demo_cohort.csv >/dev/null'
-            echo "Serves and predicts: ${*:-default user}"
-            return
-        fi
+    mkdir -p "$root/model" "$root/dev" "$root/proc"
+    mount --bind "$root" "$root"
+    mount -o remount,bind,ro "$root"
+    mount -t proc proc "$root/proc"
+    mount -t tmpfs -o mode=755 tmpfs "$root/dev"
+    for device in null urandom; do
+        touch "$root/dev/$device"
+        mount --bind "/dev/$device" "$root/dev/$device"
     done
-    cat "$work/health.log" >&2
-    echo "The image did not become healthy." >&2
-    return 1
+    mkdir "$root/dev/shm"
+    mount -t tmpfs -o size=64m,noexec tmpfs "$root/dev/shm"
+    mapfile -t environment < <(jq -r '.Env[]' <<<"$config")
+    mapfile -t command < <(jq -r '.Entrypoint[], .Cmd[]' <<<"$config")
+    mapfile -t health < <(jq -r '.Healthcheck.Test[1:][]' <<<"$config")
+    if [ -n "$1" ]; then
+        mount --bind -o ro "$1" "$root/model"
+        environment+=(EROC_MODEL=/model)
+    fi
 }
 
-# A private network shows that the server needs no other; its processes end with the check.
+inside() { chroot --userspec="$user" "$root" /usr/bin/env -i "${environment[@]}" "$@"; }
+
+kernels() { (cd "$1" && find . -name '*.nbc' | sort); }
+
+check_serves() {
+    user=$1
+    enter_image "$2"
+    SECONDS=0
+    inside "${command[@]}" &
+    until inside "${health[@]}" 2>"$work/health.log"; do
+        kill -0 $! && ((SECONDS < 180)) || { cat "$work/health.log" >&2 && return 1; }
+        sleep 1
+    done
+    echo "Healthy after $SECONDS s as $user"
+    inside python - <scripts/use_image.py
+    # Any difference is a kernel that the build left for start-up or for a visitor to compile.
+    diff <(kernels "$root/opt/eroc/kernels") <(kernels "$root/dev/shm/eroc-kernels")
+    echo "Compiled nothing: the image holds $(kernels "$root/opt/eroc/kernels" | wc -l) kernels"
+}
+
+check_refuses() {
+    local status=0
+    user=$1
+    enter_image "$work/empty"
+    inside timeout 120 "${command[@]}" 2>"$work/refusal.log" || status=$?
+    [ "$status" = 2 ]
+    grep "/model cannot be used" "$work/refusal.log"
+}
+
+# A private network shows that the server needs no other; its mounts and processes end with the check.
 isolated() { unshare --net --pid --fork --kill-child --mount-proc bash -euo pipefail -c '"$@"' -- "$@"; }
 
-export -f buildah check_serves
+export -f enter_image inside kernels check_serves check_refuses
 trap 'buildah rm --all >/dev/null; buildah rmi --prune >/dev/null' EXIT
 buildah inspect --type image eroc-base &>/dev/null || make_base
 build_image
-isolated check_serves
+root=$(buildah mount "$(buildah from --pull-never localhost/eroc)")
+config=$(buildah inspect --type image eroc | jq .Docker.config)
+export root config
 mkdir -p "$work/empty"
-# An unknown user with nowhere to write stands in for a read-only file system.
-isolated check_serves --user 12345:12345 --volume "$work/empty:/tmp:ro" --volume "$work/empty:/var/tmp:ro"
+isolated check_serves "$(jq -r .User <<<"$config")" ""
+isolated check_serves 12345:12345 tests/frozen/format-1-curve
+isolated check_refuses 12345:12345
