@@ -11,7 +11,6 @@ import streamlit as st
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.reports import wording
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.workbooks import to_excel
@@ -130,17 +129,14 @@ def _grid(intake: Intake, patients: PatientList, places: Array) -> None:
     own = {f"column-{position}": position for position in range(len(patients.headers))}
     first = [f"column-{position}" for position in patients.other_columns[:1]]
     cells: dict[str, Any] = {"Row": results.index.tolist(), **dict.fromkeys(first), **worded}
-    # A click on the header sorts as text, so padded numbers lie under the words to put 9% before 10%.
-    cells["Risk"] = [f"{wording.whole_percent(risk):03d}" if risk == risk else None for risk in results["risk"]]
+    cells["Risk"] = [_sortable(risk) for risk in worded["Risk"]]
     cells |= {"Why": ["Explain" if risk else None for risk in worded["Risk"]], "Notes": notes}
     cells |= {name: patients.texts(places, position) for name, position in own.items()}
     config: dict[str, Any] = {
         "Row": _columns.NumberColumn(format="%d", pinned=True, width=65 if len(patients) > 9000 else 50),
-        "Risk": _columns.SelectboxColumn(
-            options=[f"{n:03d}" for n in range(101)], format_func=lambda n: wording.percent(int(n) / 100), width=60
-        ),
+        "Risk": _columns.TextColumn(width=60, alignment="right"),
         "Why": _columns.ButtonColumn(
-            "",
+            "Why",
             width=75,
             type="tertiary",
             key=_CLICK,
@@ -176,6 +172,11 @@ def _grid(intake: Intake, patients: PatientList, places: Array) -> None:
         placeholder="",
         alt="The patients and their risks",
     )
+
+
+def _sortable(percent: str) -> str | None:
+    """A click on the header sorts as text. Leading spaces, neither seen nor spoken, put <1%, 9%, 10%, >99% in order."""
+    return percent.rjust(5 if percent.startswith("<") else 4) if percent else None
 
 
 def _bad_cells(intake: Intake, patients: PatientList) -> None:

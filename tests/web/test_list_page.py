@@ -44,7 +44,7 @@ def grid(app):
 
 
 def percents(model, frame):
-    return [f"{100 * risk:03.0f}" for risk in model.predict(frame).risk]
+    return [f"{risk:4.0%}" for risk in model.predict(frame).risk]
 
 
 def test_the_demo_sorts_and_pages_without_scoring_again(app, reference, demo, monkeypatch):
@@ -112,12 +112,18 @@ def test_another_page_can_take_a_file_with_outcomes():
     assert taken.sha256 == hashlib.sha256(content).hexdigest()
 
 
+def click_grid(page, x, y, table=0):
+    """A canvas has no controls to wait for, so wait until the page has run, and the grid is still and uncovered."""
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    surface = page.get_by_test_id("stDataFrame").nth(table).locator(".dvn-scroller")
+    surface.hover(position={"x": x, "y": y})
+    surface.click(position={"x": x, "y": y}, delay=100)
+
+
 def type_into(page, table, row, column, text):
     """By keyboard, from the table's first cell."""
     canvas = page.get_by_test_id("stDataFrame").nth(table).locator("canvas").first
-    canvas.scroll_into_view_if_needed()
-    box = canvas.bounding_box()
-    page.mouse.click(box["x"] + 20, box["y"] + 35 * row + 52)
+    click_grid(page, 20, 35 * row + 52, table)
     for step in range(column + 1):
         expect(canvas.locator(f"#glide-cell-{step}-{row}")).to_have_attribute("aria-selected", "true")
         page.keyboard.press("ArrowRight" if step < column else "Enter")
@@ -175,12 +181,13 @@ def test_a_click_on_the_risk_header_sorts_by_number_and_edits_still_land(visit, 
     page = visit("/patient_list", height=1000)
     page.get_by_role("button", name="Try the demo list").click()
     expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[0])
-    box = page.locator("canvas").first.bounding_box()
-    page.mouse.click(box["x"] + 165, box["y"] + 17)
+    click_grid(page, 165, 17)
     page.get_by_role("menuitem", name="Sort descending").click()
     highest = reference.predict(demo).risk.idxmax()
     expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[highest])
-    page.mouse.click(box["x"] + 352, box["y"] + 52, delay=100)
+    in_order = sorted(percents(reference, demo), key=lambda risk: -int(risk.rstrip("%")))
+    expect(page.locator("[id^=glide-cell-2-]")).to_have_text(in_order)
+    click_grid(page, 352, 52)
     expect(page.get_by_role("heading", name=demo.id[highest])).to_be_visible()
     page.get_by_role("button", name="Close", exact=True).click()
     expect(page.locator(".eroc-risk")).to_have_count(0)
