@@ -53,8 +53,6 @@ enter_image() {
 
 inside() { chroot --userspec="$user" "$root" /usr/bin/env -i "${environment[@]}" "$@"; }
 
-kernels() { (cd "$1" && find . -name '*.nbc' | sort); }
-
 check_serves() {
     user=$1
     enter_image "$2"
@@ -67,8 +65,8 @@ check_serves() {
     echo "Healthy after $SECONDS s as $user"
     inside python - <scripts/use_image.py
     # Any difference is a kernel that the build left for start-up or for a visitor to compile.
-    diff <(kernels "$root/opt/eroc/kernels") <(kernels "$root/dev/shm/eroc-kernels")
-    echo "Compiled nothing: the image holds $(kernels "$root/opt/eroc/kernels" | wc -l) kernels"
+    diff --recursive "$root/opt/eroc/kernels" "$root/dev/shm/eroc-kernels"
+    echo "Compiled nothing: the image holds $(find "$root/opt/eroc/kernels" -name '*.nbc' | wc -l) kernels"
 }
 
 check_refuses() {
@@ -83,7 +81,7 @@ check_refuses() {
 # A private network shows that the server needs no other; its mounts and processes end with the check.
 isolated() { unshare --net --pid --fork --kill-child --mount-proc bash -euo pipefail -c '"$@"' -- "$@"; }
 
-export -f enter_image inside kernels check_serves check_refuses
+export -f enter_image inside check_serves check_refuses
 trap 'buildah rm --all >/dev/null; buildah rmi --prune >/dev/null' EXIT
 buildah inspect --type image eroc-base &>/dev/null || make_base
 build_image
