@@ -10,7 +10,7 @@ _UNUSED = "scipy.linalg.cython_blas"
 
 @contextmanager
 def starting_up() -> Iterator[None]:
-    """For a process's first imports and its loading of the model, before it has other threads."""
+    """For a process's first imports and its loading of the model."""
     # numba imports SciPy's BLAS just to see whether it is there. No kernel calls it, so let that import fail.
     hidden = _UNUSED not in sys.modules
     if hidden:

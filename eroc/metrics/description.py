@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy import stats
 
 from eroc.arrays import Array
 from eroc.metrics.censoring import censoring_weights
@@ -57,6 +56,8 @@ def nearly_the_same(first: dict[str, dict[str, Any]], second: dict[str, dict[str
 
 def difference_p_value(predictor: Predictor, first: Array, second: Array) -> float:
     """Chi-square for levels and Mann-Whitney for numbers, with R's continuity corrections."""
+    from scipy import stats  # 40 MB that the web server, which also uses this module, does not need
+
     first, second = first[~np.isnan(first)], second[~np.isnan(second)]
     if not (len(first) and len(second)) or np.ptp(np.r_[first, second]) == 0:
         return np.nan

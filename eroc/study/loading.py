@@ -27,6 +27,11 @@ def load_study(path: Path | None = None) -> Study:
         raise ErocError(f"The study file {path} cannot be used: {error}") from error
 
 
+def is_built_in(study: Study) -> bool:
+    """By its columns, so that a model stored with an earlier wording of the study still counts."""
+    return study.fields == load_study().fields
+
+
 def parse_study(source: dict[str, Any]) -> Study:
     predictors = source.get("predictors")
     if not (isinstance(predictors, dict) and predictors and all(isinstance(p, dict) for p in predictors.values())):

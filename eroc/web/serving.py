@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import sys
 from collections.abc import AsyncIterator
@@ -15,6 +14,7 @@ import streamlit as st
 import eroc
 from eroc.errors import ErocError
 from eroc.risk.model import Model
+from eroc.startup import starting_up
 
 if TYPE_CHECKING:
     from eroc.workflows.update import Update
@@ -53,9 +53,9 @@ def stop_trying() -> None:
 async def model_ready(_app: object) -> AsyncIterator[None]:
     """Load before answering, so that a bad model stops the server and no visitor waits for a kernel."""
     try:
-        served_model()
+        with starting_up():
+            served_model()
     except (ErocError, OSError) as error:
         print(f"eroc: {error}", file=sys.stderr, flush=True)
         os._exit(2)  # Uvicorn turns any exception here, SystemExit included, into a traceback and status 3
-    gc.freeze()  # the libraries' objects last for good, and every visitor would wait while a collection walked them
     yield

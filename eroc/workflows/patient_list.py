@@ -19,7 +19,7 @@ from eroc.reports.assessment import Assessment
 from eroc.reports.document import Bullets, Document, Grid, Note, Section
 from eroc.reports.spreadsheets import to_csv
 from eroc.risk.model import Model
-from eroc.study.loading import load_study
+from eroc.study.loading import is_built_in
 from eroc.workflows.assess import assess
 from eroc.workflows.predict import ScoredList
 
@@ -40,7 +40,7 @@ class BadCell(NamedTuple):
 
 def demo_list(model: Model) -> bytes:
     """A short list of made-up patients, as CSV."""
-    if model.study.source == load_study().source:
+    if is_built_in(model.study):
         frame = pd.read_csv(DEMO_COHORT, dtype=str, keep_default_na=False, nrows=_DEMO_PATIENTS)
         return to_csv(frame[["id", *model.study.names]]).encode()
     frame = model.background.sample(_DEMO_PATIENTS, random_state=0)

@@ -20,7 +20,7 @@ from eroc.reports.spreadsheets import to_csv
 from eroc.reports.validation import validation_report
 from eroc.risk.model import Model
 from eroc.study.definition import Study
-from eroc.study.loading import load_study
+from eroc.study.loading import is_built_in
 from eroc.workflows.folders import PREDICTIONS, concordance_of, report_files
 
 
@@ -54,7 +54,7 @@ class Validation:
 
 def demo_cohort(study: Study) -> Callable[[], bytes] | None:
     """Only the built-in study has one."""
-    return DEMO_COHORT.read_bytes if study.source == load_study().source else None
+    return DEMO_COHORT.read_bytes if is_built_in(study) else None
 
 
 def headline(model: Model, figures: dict[str, Any], measures: dict[str, Any]) -> dict[str, Any]:

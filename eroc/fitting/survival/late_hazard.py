@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.stats import poisson
+from scipy.special import pdtr
 
 from eroc.arrays import Array
 from eroc.fitting.survival.intervals import Intervals
@@ -30,5 +30,5 @@ def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
     observed, expected = int(times.events[:, late].sum()), float((times.exposure * hazards)[:, late].sum())
     if expected <= 0:
         return None
-    tail = min(poisson.cdf(observed, expected), poisson.sf(observed - 1, expected))
+    tail = min(pdtr(observed, expected), 1 - pdtr(observed - 1, expected) if observed else 1)
     return LateEvents(observed, expected, min(1.0, 2 * float(tail)))
