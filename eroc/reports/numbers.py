@@ -24,7 +24,3 @@ def p_value(value: float | None) -> str:
 
 def count_and_share(count: int, total: int) -> str:
     return f"{count:,} ({count / total:.1%})" if total else MISSING
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -6,15 +6,15 @@ from typing import NamedTuple
 import numpy as np
 import xgboost
 
-from eroc.arrays import Array
+from eroc.arrays import Array, logit
 from eroc.fitting.blend import fit_blend
 from eroc.fitting.booster import BoosterSettings, Boosting, best_rounds, logistic_objective, tree_parameters
 from eroc.fitting.ensemble import draw_seed
 from eroc.fitting.forest import ForestSettings, bagged_trees
 from eroc.fitting.net import linear_predictor, net_path, search_net
 from eroc.metrics.folds import stratified_folds
-from eroc.metrics.scores import log_losses
-from eroc.risk.ensemble import forest_log_odds
+from eroc.metrics.scores import log_loss, log_losses, weighted_mean
+from eroc.risk.ensemble import MOST_LOG_ODDS, Calibration, forest_log_odds
 
 WIDE_LEARNERS = ("Blend", "Elastic net", "Random forest", "Gradient boosting")
 TREES = 500
@@ -43,8 +43,12 @@ class WideFit:
 
 
 def blended(scores: list[Scored], training: Training) -> Scored:
-    unseen, asked = (np.array(part) for part in zip(*scores, strict=True))
-    blend, calibration = fit_blend(unseen, *training)
+    """A blend that does no better out of fold than the average risk gives everyone that average."""
+    unseen, asked = (np.clip(part, -MOST_LOG_ODDS, MOST_LOG_ODDS) for part in zip(*scores, strict=True))
+    (outcome, weight), (blend, calibration) = training, fit_blend(unseen, *training)
+    average = logit(weighted_mean(outcome, weight))
+    if log_loss(outcome, calibration.apply(blend @ unseen), weight) >= log_loss(outcome, average, weight):
+        calibration = Calibration(float(average), slope=0)
     return Scored(calibration.apply(blend @ unseen), calibration.apply(blend @ asked))
 
 
