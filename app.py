@@ -1,5 +1,6 @@
 """The web app: the pages and the JSON routes. Run it with `eroc serve` or `streamlit run app.py`."""
 
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -18,5 +19,8 @@ async def lifespan(app: object) -> AsyncIterator[None]:
         yield
 
 
+# Streamlit otherwise puts this folder on the import path and takes it off at every click. With several visitors, an
+# import that is walking the path just then skips an entry, and fails.
+sys.path.append(str(SHELL.parent))
 stay_local()
 app = st.App(SHELL, routes=ROUTES, middleware=[Middleware(uncached_downloads)], lifespan=lifespan)

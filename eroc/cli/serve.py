@@ -9,6 +9,9 @@ from eroc.cli.shared import MODEL_VARIABLE, add_model_argument
 from eroc.errors import ErocError
 from eroc.locations import APP_ROOT
 
+# As `-m streamlit`, but without collecting garbage among the imports. `starting_up` resumes that once the model is in.
+_STREAMLIT = "import gc, runpy; gc.disable(); runpy.run_module('streamlit', run_name='__main__', alter_sys=True)"
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_model_argument(parser)
@@ -33,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
     host_in_url = f"[{args.host}]" if _is_ipv6(args.host) else args.host
     print(f"Starting EROC at http://{host_in_url}:{port} (Ctrl+C stops it)", file=sys.stderr, flush=True)
     # -P keeps the working folder off the import path, so a stray file there cannot stand in for a library.
-    streamlit = [sys.executable, "-P", "-m", "streamlit", "run", str(APP_ROOT / "app.py")]
+    streamlit = [sys.executable, "-P", "-c", _STREAMLIT, "run", str(APP_ROOT / "app.py")]
     os.execve(sys.executable, [*streamlit, f"--server.address={args.host}", f"--server.port={port}"], environment)
 
 

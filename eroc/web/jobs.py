@@ -2,15 +2,15 @@
 
 import logging
 import os
-import signal
+import pickle
+import subprocess
 import sys
-import threading
-import time
 import weakref
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
-from contextlib import suppress
 from typing import Generic, TypeVar
+
+import cloudpickle
 
 from eroc.errors import ErocError
 
@@ -43,40 +43,38 @@ class Job(Generic[Result]):
 
 
 def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
-    # Unlike the standard library's pool, loky does not run `__main__` again, which under Streamlit is a page.
-    from joblib.externals.loky import ProcessPoolExecutor
-
     if (task := take()) is None:
         raise CancelledError
     try:
-        with ProcessPoolExecutor(1, initializer=_settle, initargs=(os.getpid(),), env=_ONE_THREAD) as pool:
-            worker, working = pool.submit(os.getpid).result(), pool.submit(task)
-            while not wait([working], _CHECK_SECONDS).done:
-                if take() is None:
-                    with suppress(ProcessLookupError):
-                        os.kill(worker, signal.SIGTERM)
+        result: Result
+        result, failure = pickle.loads(_in_worker(cloudpickle.dumps(task), lambda: take() is not None))
+    except (OSError, EOFError, pickle.PickleError) as error:
+        failure = type(error).__name__
+    if isinstance(failure, ErocError):
+        raise failure
+    if failure:
+        logging.getLogger(__name__).warning("A job failed with %s.", failure)
+        raise ErocError(FAILED)
+    return result
+
+
+def _in_worker(task: bytes, wanted: Callable[[], bool]) -> bytes:
+    """A plain child process: the process pools run `__main__` again, or leave tracker processes behind for good."""
+    command, pipe = [sys.executable, "-P", "-m", "eroc.web.worker"], subprocess.PIPE
+    with (
+        subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | _ONE_THREAD
+        ) as worker,
+        ThreadPoolExecutor(1) as reader,
+    ):
+        assert worker.stdin and worker.stdout
+        try:
+            outcome = reader.submit(worker.stdout.read)
+            worker.stdin.write(task)
+            worker.stdin.flush()
+            while not wait([outcome], _CHECK_SECONDS).done:
+                if not wanted():
                     raise CancelledError
-            result: Result = working.result()
-            return result
-    except (CancelledError, ErocError):
-        raise
-    except Exception as error:
-        # Only its kind: an error's text can quote a patient's values.
-        logging.getLogger(__name__).warning("A job failed with %s.", type(error).__name__)
-        raise ErocError(FAILED) from None
-
-
-def _settle(server: int) -> None:
-    """In the worker: give way to the server, leave nothing in a log, and end when the server does."""
-    silence = os.open(os.devnull, os.O_WRONLY)
-    for stream in (1, 2):
-        os.dup2(silence, stream)
-    if sys.platform != "win32":
-        os.nice(19)
-        threading.Thread(target=_end_with, args=(server,), daemon=True).start()
-
-
-def _end_with(server: int) -> None:
-    while os.getppid() == server:
-        time.sleep(_CHECK_SECONDS)
-    os._exit(1)
+            return outcome.result()
+        finally:
+            worker.kill()
