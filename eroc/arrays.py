@@ -21,6 +21,10 @@ def logit(risk: Array) -> Array:
     return log_odds
 
 
+def chunks(values: Array, size: int) -> list[Array]:
+    return np.split(values, range(size, len(values), size))
+
+
 def kernel(function: Function) -> Function:
     """Compile with numba, releasing the GIL so that visitors and worker threads run side by side."""
     import numba

@@ -6,3 +6,4 @@ _PACKAGE = Path(__file__).resolve().parent
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 REFERENCE_MODEL = APP_ROOT / "artifacts"
 DEMO_COHORT = REFERENCE_MODEL / "demo_cohort.csv"
+MODEL_VARIABLE = "EROC_MODEL"  # names another model folder to use

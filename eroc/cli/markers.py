@@ -95,7 +95,7 @@ def _join(args: argparse.Namespace, markers: Markers, study: Study) -> Samples:
     from_study = not args.outcome or header_key(args.outcome) in map(header_key, study.outcome.columns)
     if not from_study and markers.outcome is None:
         raise ErocError(f"'{args.outcome}' is neither a column of {args.file} nor the study's outcome.")
-    cohort, _ = cohort_of(argparse.Namespace(**vars(args) | {"file": args.cohort}), study, needs_outcome=from_study)
+    cohort, _ = cohort_of(args.cohort, args, study, needs_outcome=from_study)
     return joined(markers, cohort, None if from_study else args.outcome)
 
 

@@ -5,9 +5,9 @@ import os
 import socket
 import sys
 
-from eroc.cli.shared import MODEL_VARIABLE, add_model_argument
+from eroc.cli.shared import add_model_argument
 from eroc.errors import ErocError
-from eroc.locations import APP_ROOT
+from eroc.locations import APP_ROOT, MODEL_VARIABLE
 
 # As `-m streamlit`, but without collecting garbage among the imports. `starting_up` resumes that once the model is in.
 _STREAMLIT = "import gc, runpy; gc.disable(); runpy.run_module('streamlit', run_name='__main__', alter_sys=True)"

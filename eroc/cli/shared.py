@@ -11,12 +11,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from eroc.locations import MODEL_VARIABLE
+
 if TYPE_CHECKING:
     from eroc.reading.cohort import Cohort
     from eroc.reading.mapping import Mapping
     from eroc.study.definition import Study
 
-MODEL_VARIABLE = "EROC_MODEL"
 _MOST_REFUSALS_SHOWN = 20
 
 
@@ -84,13 +85,13 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def cohort_of(
-    args: argparse.Namespace, study: Study, complete_cases: bool = False, needs_outcome: bool = True
+    path: Path, args: argparse.Namespace, study: Study, complete_cases: bool = False, needs_outcome: bool = True
 ) -> tuple[Cohort, str]:
     """The file's patients and its SHA-256. Says who was left out."""
     from eroc.reading.cohort import read_cohort
     from eroc.reading.tables import read_bytes, read_table
 
-    mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(args.file)
+    mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(path)
     cohort = read_cohort(read_table(content, study, mapping), study, mapping, complete_cases, needs_outcome)
     say_refusals(cohort.refusals)
     for reason, count in cohort.exclusions.items():

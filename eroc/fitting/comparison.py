@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from eroc.arrays import Array, expit
+from eroc.arrays import Array, chunks, expit
 from eroc.fitting.model import Fit, fit
 from eroc.fitting.sample import Sample
 from eroc.fitting.survival.curves import CurveFit, fit_curves
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.reading.cohort import Cohort
+from eroc.risk.curves import Curves
 from eroc.risk.ensemble import MOST_LOG_ODDS
 from eroc.risk.model import course_of
 
@@ -34,7 +35,7 @@ class Rivals:
 
     def risks(self, values: Array) -> Array:
         """Unknowns are averaged over, exactly as in the calculator."""
-        completed = map(self.fit.population.complete, _chunks(values))
+        completed = map(self.fit.population.complete, chunks(values, _PATIENTS_PER_CHUNK))
         return np.hstack([each.mean(expit(self.log_odds(each.values))) for each in completed])
 
     def courses(self, values: Array) -> Array:
@@ -45,18 +46,12 @@ class Rivals:
             (self.curves.curves, fitted.study.outcome.horizon),
             *((each, 0) for each in self.curves.each_learner()),
         ]
-        return np.array(
-            [
-                np.vstack(
-                    [course_of(curves, fitted.ensemble, fitted.population, horizon, c)[:, 0] for c in _chunks(values)]
-                )
-                for curves, horizon in cases
-            ]
-        )
+        parts = chunks(values, _PATIENTS_PER_CHUNK)
 
+        def incidence(curves: Curves, horizon: float) -> Array:
+            return np.vstack([course_of(curves, fitted.ensemble, fitted.population, horizon, p)[:, 0] for p in parts])
 
-def _chunks(values: Array) -> list[Array]:
-    return np.split(values, range(_PATIENTS_PER_CHUNK, len(values), _PATIENTS_PER_CHUNK))
+        return np.array([incidence(*case) for case in cases])
 
 
 def fit_rivals(

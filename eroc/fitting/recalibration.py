@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from eroc.arrays import Array, expit, logit
+from eroc.arrays import Array, chunks, expit, logit
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.folds import outcome_folds
 from eroc.metrics.logistic import information, with_intercept
@@ -29,7 +29,7 @@ class Scores:
 
     @classmethod
     def of(cls, model: Model, values: Array) -> "Scores":
-        completed = (model.population.complete(chunk) for chunk in np.split(values, range(1024, len(values), 1024)))
+        completed = (model.population.complete(chunk) for chunk in chunks(values, 1024))
         parts = [replace(each, values=model.ensemble.log_odds(each.values)) for each in completed]
         starts = np.cumsum([0, *np.concatenate([np.diff(part.starts) for part in parts])])
         return cls(

@@ -61,8 +61,10 @@ def fit_with_bootstrap(
     return rivals, uncertainty, {"resamples": len(resamples), "trees": trees, "auc_shift": shift, "models": estimates}
 
 
-def _curve_summary(model: Model, cohort: Cohort, courses: Array, seed: int, workers: Workers) -> dict[str, Any]:
-    days, background = day_grid(cohort.outcomes), model.background_values
+def _curve_summary(
+    model: Model, cohort: Cohort, days: Array, courses: Array, seed: int, workers: Workers
+) -> dict[str, Any]:
+    background = model.background_values
     tasks = [partial(curve_performance, cohort.outcomes, days, curves, seed) for curves in courses]
     models = dict(zip(COMPARED_CURVES, workers.run("Measuring the curves", tasks), strict=True))
     shapley, highest = model.time_contributions(background), int(model.ensemble.risk(background).argmax())
@@ -113,6 +115,8 @@ def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
     model = rivals.fit.as_model(provenance, uncertainty, stream(seed, "background"))
     if rivals.curves:
         model = replace(model, curves=rivals.curves.curves)
-        summary["curves"] = rivals.curves.summary | _curve_summary(model, cohort, unseen["courses"], seed, workers)
+        summary["curves"] = rivals.curves.summary | _curve_summary(
+            model, cohort, rivals.curves.curves.days, unseen["courses"], seed, workers
+        )
     step = {"step": "trained", "patients": len(cohort), "simulated": cohort.simulated, "cohort": cohort.fingerprint}
     return with_version(replace(model, summary=plain(summary | {"importance": importance(model)}), lineage=[step]))

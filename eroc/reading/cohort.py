@@ -41,11 +41,11 @@ class Cohort:
 
     @property
     def events(self) -> int:
-        return int(self.outcomes.event.sum())
+        return self.outcomes.events
 
     @property
     def non_events(self) -> int:
-        return len(self) - self.events - int(self.outcomes.lost.sum())
+        return self.outcomes.non_events
 
     def require(self, fewest: int, purpose: str) -> None:
         """Refuse a cohort without at least `fewest` patients in each outcome class."""
@@ -81,7 +81,7 @@ def read_cohort(
     frame = table.frame
     patients = check_patients(study, frame, mapping)
     outcomes = read_outcomes(study, frame, mapping, patients) if needs_outcome else Outcomes(np.zeros(len(frame)))
-    patients.problems.update({position: [problem] for position, problem in table.problems.items()})
+    table.refuse_ragged_rows(patients)
     reasons = {position: _reason(problems) for position, problems in patients.problems.items()}
     refusals = [
         f"Row {frame.index[position]}: {' '.join(problem.sentence() for problem in problems)}"

@@ -8,7 +8,7 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.reading.mapping import DATE_ORDERS
-from eroc.reading.patients import Cells, Patients, Problem
+from eroc.reading.patients import Cells, Patients
 from eroc.reading.values import UNKNOWN_WORDS
 from eroc.study.spelling import value_key
 
@@ -50,8 +50,7 @@ def read_dates(columns: dict[str, Cells], order: str, patients: Patients) -> dic
             "is in the future": dates[name] > datetime.date.today().toordinal() + 1,
         }
         for fault, rows in faults.items():
-            for row in rows.nonzero()[0].tolist():
-                patients.problems[row].append(Problem(name, cells.text(row), fault))
+            patients.refuse_cells(rows, name, cells, fault)
     return dates
 
 

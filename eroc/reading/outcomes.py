@@ -51,6 +51,14 @@ class Outcomes:
         return lost
 
     @property
+    def events(self) -> int:
+        return int(self.event.sum())
+
+    @property
+    def non_events(self) -> int:
+        return len(self) - self.events - int(self.lost.sum())
+
+    @property
     def timed_days(self) -> Array:
         if self.days is None:
             raise ErocError("This needs follow-up times, and the outcome is a plain yes or no.")

@@ -48,6 +48,9 @@ class Patients:
         for row in rows.nonzero()[0].tolist():
             self.problems[row].append(problem(row))
 
+    def refuse_cells(self, rows: Array, name: str, cells: "Cells", fault: str, outside: bool = False) -> None:
+        self.refuse(rows, lambda row: Problem(name, cells.text(row), fault, outside))
+
     def warn(self, rows: Array, message: str) -> None:
         for row in rows.nonzero()[0].tolist():
             self.warnings[row].append(message)
@@ -223,12 +226,12 @@ def _check_exclusions(patients: Patients, study: Study, frame: pd.DataFrame) -> 
             if header_key(header) in watched:
                 cells = Cells.of(frame.iloc[:, position])
                 whole, parts = set(map(value_key, exclusion.values)), list(map(value_key, exclusion.contains))
-                outside = [key in whole or any(part in key for part in parts) for key in map(value_key, cells.texts)]
+                keys = [value_key(text) for text in cells.texts]
+                outside = [key in whole or any(part in key for part in parts) for key in keys]
                 fault = f"is outside the model: {exclusion.message}"
-                for row in cells.spread(outside, bool).nonzero()[0].tolist():
-                    patients.problems[row].append(Problem(header, cells.text(row), fault, outside=True))
+                patients.refuse_cells(cells.spread(outside, bool), header, cells, fault, outside=True)
                 if starts := tuple(map(value_key, exclusion.expected)):
-                    odd = [not (key in UNKNOWN_WORDS or key.startswith(starts)) for key in map(value_key, cells.texts)]
+                    odd = [not (key in UNKNOWN_WORDS or key.startswith(starts)) for key in keys]
                     patients.warn(cells.spread(odd, bool), f"Check the column '{header}': {exclusion.message}.")
 
 

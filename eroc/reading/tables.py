@@ -17,7 +17,7 @@ from eroc.errors import ErocError
 from eroc.reading.columns import candidate_columns
 from eroc.reading.limits import MEGABYTE, PATIENT_LIMITS, Limits
 from eroc.reading.mapping import NO_MAPPING, Mapping
-from eroc.reading.patients import Problem
+from eroc.reading.patients import Patients, Problem
 from eroc.reading.values import cell_text
 from eroc.reading.workbooks import is_workbook, read_sheets
 from eroc.study.definition import Study
@@ -39,6 +39,10 @@ class SheetChoiceError(ErocError):
 class Table:
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
     problems: dict[int, Problem] = field(default_factory=dict)  # by position
+
+    def refuse_ragged_rows(self, patients: Patients) -> None:
+        """Their cells may have shifted, so whatever else seemed wrong with them is dropped."""
+        patients.problems.update({position: [problem] for position, problem in self.problems.items()})
 
 
 def read_bytes(path: Path, limits: Limits = PATIENT_LIMITS) -> bytes:

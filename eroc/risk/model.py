@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from eroc.arrays import Array, expit
+from eroc.arrays import Array, chunks, expit
 from eroc.errors import ErocError
 from eroc.progress import Progress, silently
 from eroc.reading.mapping import NO_MAPPING, Mapping
@@ -50,7 +50,7 @@ def in_chunks(work: Callable[[Array], Array], values: Array, size: int = _PATIEN
     if len(values) <= size:
         return work(values)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        return np.concatenate(list(pool.map(work, np.split(values, range(size, len(values), size)))))
+        return np.concatenate(list(pool.map(work, chunks(values, size))))
 
 
 def course_of(curves: Curves, ensemble: Ensemble, population: Population, horizon: float, values: Array) -> Array:

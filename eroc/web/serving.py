@@ -13,6 +13,7 @@ import streamlit as st
 
 import eroc
 from eroc.errors import ErocError
+from eroc.locations import MODEL_VARIABLE
 from eroc.risk.model import Model
 from eroc.startup import starting_up
 
@@ -25,7 +26,7 @@ _TRIED = "tried-update"
 @cache
 def served_model() -> Model:
     """The model chosen by whoever runs the server, loaded once per process."""
-    model = eroc.load(os.environ.get("EROC_MODEL") or None)
+    model = eroc.load(os.environ.get(MODEL_VARIABLE) or None)
     model.warm_up()
     return model
 

@@ -127,7 +127,7 @@ def analyse(
         "outcome": samples.outcome_name,
         "markers": len(markers.names),
         "samples": len(outcomes),
-        "events": int(outcomes.event.sum()),
+        "events": outcomes.events,
         "left_out": left_out,
         "folds": FOLDS,
         "repeats": plan.repeats,
@@ -140,13 +140,9 @@ def analyse(
 
 def _check(samples: Samples, test: Samples | None) -> None:
     for name, each, fewest in [("", samples, FEWEST_EVENTS), (" in the test file", test, 2)]:
-        if (
-            each
-            and min(events := each.outcomes.event.sum(), len(each.outcomes) - events - each.outcomes.lost.sum())
-            < fewest
-        ):
+        if each and min(each.outcomes.events, each.outcomes.non_events) < fewest:
             raise ErocError(
-                f"Too few samples{name}: {events:.0f} of {len(each.outcomes)} have the outcome, and each "
+                f"Too few samples{name}: {each.outcomes.events} of {len(each.outcomes)} have the outcome, and each "
                 f"class needs {fewest}."
             )
     if test:

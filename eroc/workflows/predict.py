@@ -60,8 +60,7 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
 
 def _check(model: Model, table: Table, mapping: Mapping) -> Patients:
     patients = model.check(table.frame, mapping)
-    for position, problem in table.problems.items():
-        patients.problems[position] = [problem]
+    table.refuse_ragged_rows(patients)
     return patients
 
 

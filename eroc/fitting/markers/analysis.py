@@ -47,7 +47,7 @@ def full_figures(outcomes: Outcomes, risks: Array, seed: int, cost: float, preva
     )
     return {
         "n": len(outcomes),
-        "events": int(event.sum()),
+        "events": outcomes.events,
         "measures": {name: over_repeats(found[name] for found in each) for name in each[0]},
         **brief_figures(outcomes, risks, seed),
         "roc": roc_band(outcomes, risks[0], seed),
