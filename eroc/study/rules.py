@@ -1,0 +1,132 @@
+"""What must hold of a study beyond its keys and types. A rule is one line: `yield what_holds, "message if not"`."""
+
+import math
+from collections.abc import Iterator
+
+from eroc.study.building import did_you_mean, nearest
+from eroc.study.definition import Outcome, Predictor, Study
+from eroc.study.spelling import header_key, value_key
+from eroc.study.staging import Staging
+
+MOST_LEVELS = 64
+_LEVELLED = ("category", "ordered")
+_NUMERIC = ("number", "count")
+KINDS = (*_LEVELLED, *_NUMERIC)
+
+Rules = Iterator[tuple[object, str]]
+
+
+def broken_rules(study: Study, declared: list[str]) -> list[str]:
+    """`study` holds only what could be built; `declared` names every predictor in the file, built or not."""
+    return [message for holds, message in _study_rules(study, declared) if not holds]
+
+
+def _study_rules(study: Study, declared: list[str]) -> Rules:
+    for predictor in study.predictors:
+        yield from _predictor_rules(predictor)
+        yield from _bound_rules(predictor, study, declared)
+    yield from _outcome_rules(study.outcome)
+    if study.staging:
+        yield from _staging_rules(study.staging)
+    if declared:
+        yield from _name_rules(study, declared)
+        yield from _reference_rules(study, declared)
+
+
+def _predictor_rules(predictor: Predictor) -> Rules:
+    name = predictor.name
+    yield predictor.kind in KINDS, f"{name}: kind is category, ordered, number or count"
+    if predictor.kind == "category":
+        yield not predictor.direction, f"{name}: only ordered levels can have a direction"
+    else:
+        yield predictor.direction in ("", "raises", "lowers"), f"{name}: direction is raises or lowers"
+    if predictor.kind in _LEVELLED:
+        yield from _level_rules(predictor)
+    if predictor.kind in _NUMERIC:
+        yield from _range_rules(predictor)
+    if _levels_are_settled(predictor):
+        aliased = [*predictor.aliases, *(level for scale in predictor.scales for level in scale.aliases)]
+        for level in [*aliased, *predictor.labels, *predictor.sublevels]:
+            yield level in predictor.codes, f"{name} has no level '{level}'"
+    for note in predictor.notes:
+        yield note.kind in ("caution", "ambiguous", "outside"), f"{name}: a note is caution, ambiguous or outside"
+
+
+def _levels_are_settled(predictor: Predictor) -> bool:
+    """If not, that is the fault to report, and not each mention of a level."""
+    return len(predictor.levels) >= 2 or predictor.kind in _NUMERIC
+
+
+def _level_rules(predictor: Predictor) -> Rules:
+    levels = predictor.levels
+    yield 2 <= len(levels) <= MOST_LEVELS, f"{predictor.name} needs 2 to {MOST_LEVELS} levels"
+    yield len(set(map(value_key, levels))) == len(levels), f"{predictor.name} has two levels that read alike"
+
+
+def _range_rules(predictor: Predictor) -> Rules:
+    name = predictor.name
+    limits = predictor.range
+    yield not predictor.levels, f"{name}: a {predictor.kind} has a range, not levels"
+    if predictor.levels and not limits:
+        return
+    is_range = len(limits) == 2 and all(map(math.isfinite, limits)) and limits[0] < limits[1]
+    yield is_range, f"{name} needs range = [lowest, highest]"
+    if is_range:
+        yield predictor.kind == "number" or limits[0] >= 0, f"{name}: a count cannot be negative"
+
+
+def _bound_rules(predictor: Predictor, study: Study, declared: list[str]) -> Rules:
+    name = predictor.name
+    if bound := predictor.at_most:
+        levelled = {other.name for other in study.predictors if other.kind in _LEVELLED}
+        yield bound in declared, f"{name}: at_most {_not_a_predictor(bound, declared)}"
+        yield not {name, bound} & levelled, f"{name}: at_most relates one numeric predictor to another"
+
+
+def _outcome_rules(outcome: Outcome) -> Rules:
+    yield bool(outcome.time) == (outcome.horizon > 0), "the outcome needs both time and horizon, or neither"
+    if not (outcome.time or outcome.horizon):
+        yield not (outcome.competing or outcome.dates), "competing and dates need an outcome time"
+    if outcome.dates:
+        has_roles = outcome.dates.keys() - {"competing"} == {"start", "event", "last"}
+        yield has_roles, "outcome.dates names the columns start, event, last and optionally competing"
+
+
+def _staging_rules(staging: Staging) -> Rules:
+    for level, stages in staging.groups.items():
+        yield len(stages) == len(staging.cuts) + 1, f"staging: {level} needs one more stage than there are cuts"
+        yield set(stages) <= set(staging.order), f"staging: {level} has a stage that is not in order"
+
+
+def _name_rules(study: Study, declared: list[str]) -> Rules:
+    alike: dict[str, list[str]] = {}
+    for column in [*declared, *study.outcome.columns, "id"]:
+        alike.setdefault(header_key(column), []).append(f"'{column}'")
+    for names in alike.values():
+        listed = " and ".join(names)
+        yield len(names) == 1, f"predictors, outcome columns and id must all have different names, unlike {listed}"
+
+
+def _reference_rules(study: Study, declared: list[str]) -> Rules:
+    def predictors(place: str, *names: str) -> Rules:
+        return ((name in declared, f"{place}: {_not_a_predictor(name, declared)}") for name in names)
+
+    yield from predictors("subgroups", *study.subgroups)
+    if study.staging:
+        yield from predictors("staging", study.staging.rows, study.staging.columns)
+    for caution in study.cautions:
+        yield from predictors("cautions", *caution.when)
+        for predictor in filter(_levels_are_settled, study.predictors):
+            for level in caution.when.get(predictor.name, []):
+                yield level in predictor.levels, f"a caution names a level that {predictor.name} lacks: '{level}'"
+    for example in study.examples:
+        place = f"example '{example.name}'"
+        yield from predictors(place, *example.patient)
+        # A misspelt name has just been reported, and is not missing as well.
+        meant = [nearest(name, declared) for name in example.patient if name not in declared]
+        missing = [name for name in study.names if name not in [*example.patient, *meant]]
+        yield not missing, f"{place} must give every predictor, and lacks {', '.join(missing)}"
+
+
+def _not_a_predictor(name: str, declared: list[str]) -> str:
+    return f"'{name}' is not a predictor{did_you_mean(name, declared)}"
