@@ -12,7 +12,7 @@ from truths import STUDY, TRUTHS, cohort_with_truth
 
 from eroc.fitting.training import Recipe, fit_with_bootstrap
 from eroc.fitting.workers import Workers, stream
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.risk.model import Provenance
 

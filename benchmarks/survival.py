@@ -25,7 +25,8 @@ from eroc.fitting.workers import Workers, stream
 from eroc.metrics.folds import stratified_folds
 from eroc.metrics.performance import bootstrap
 from eroc.metrics.survival import Concordance, time_lost
-from eroc.reading.cohort import Cohort, read_cohort
+from eroc.reading.cohort import Cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.study.encoding import Encoding

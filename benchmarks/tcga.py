@@ -5,7 +5,7 @@ from timing import SHARED
 
 import eroc
 from eroc.metrics.performance import auc_estimate
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_bytes, read_table
 
 

@@ -16,7 +16,8 @@ import numpy as np
 import psutil
 
 from eroc.arrays import Array
-from eroc.reading.cohort import Cohort, read_cohort
+from eroc.reading.cohort import Cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_bytes, read_table
 from eroc.study.loading import load_study
 

@@ -9,7 +9,7 @@ import simulator
 from scipy.optimize import brentq
 
 from eroc.arrays import Array, expit
-from eroc.reading.patients import check_patients
+from eroc.reading.reader import check_patients
 from eroc.study.loading import load_study
 
 STUDY = load_study()

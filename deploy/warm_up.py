@@ -10,7 +10,7 @@ import numpy as np
 
 import eroc
 from eroc.errors import ErocError
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_table
 from eroc.risk.model import Model
 from eroc.workflows.update import update_options

@@ -12,7 +12,7 @@ from eroc.fitting.importance import importance
 from eroc.fitting.model import fit
 from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
-from eroc.reading.patients import check_patients
+from eroc.reading.reader import check_patients
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
 from eroc.study.loading import load_study

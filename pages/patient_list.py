@@ -6,6 +6,7 @@ from eroc.web.file_input import file_input
 from eroc.web.list_view import KEY, score, show_list
 from eroc.web.markup import show
 from eroc.web.serving import current_model
+from eroc.workflows.matching import list_fields
 from eroc.workflows.patient_list import demo_list
 
 model = current_model()
@@ -13,7 +14,7 @@ study = model.study
 
 show("heading", "Patient list", study.population)
 intake = file_input(
-    KEY, study, [*study.names, "id"], partial(score, model), partial(demo_list, model), offer_template=True
+    KEY, study, list_fields(study), partial(score, model), partial(demo_list, model), offer_template=True
 )
 if intake:
     show_list(intake)

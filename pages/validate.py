@@ -6,7 +6,6 @@ from pathlib import Path
 import streamlit as st
 
 import eroc.web
-from eroc.web.documents import style_documents
 from eroc.web.file_input import file_input
 from eroc.web.markup import show
 from eroc.web.serving import current_model, tried_update
@@ -16,14 +15,13 @@ from eroc.workflows.validate import demo_cohort
 model = current_model()
 study = model.study
 
-style_documents()
 st.html(Path(eroc.web.__file__).with_name("validation.css"))
 with st.container(key="document-validate"):
     show("heading", "Validate on your own patients", f"The model tested is {model.label}. {study.population}")
     if update := tried_update():
         offer_model(update, "Download the model that you are trying (zip)")
     intake = file_input(
-        KEY, study, study.fields, partial(read, model), demo_cohort(study), offer_template=True, with_outcomes=True
+        KEY, study, study.mappable, partial(read, model), demo_cohort(study), offer_template=True, with_outcomes=True
     )
     if intake:
         show_validation(model, intake)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import eroc
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_table
 from eroc.web.jobs import Job
 from eroc.workflows.update import update_options

@@ -15,7 +15,7 @@ from eroc.fitting.survival.intervals import day_grid
 from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
 from eroc.metrics.survival import observed_curves
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.risk.model import Provenance
 from eroc.risk.uncertainty import Uncertainty

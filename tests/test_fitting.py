@@ -17,7 +17,7 @@ from eroc.fitting.resampling import Bootstrap, held_out
 from eroc.fitting.workers import Workers, cluster, stream
 from eroc.metrics.discrimination import delong
 from eroc.metrics.folds import outcome_folds
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.risk.shapley import shapley_values
 from eroc.study.loading import parse_study

@@ -13,7 +13,7 @@ from eroc.fitting.markers.filters import near_zero_variance, passes_filters
 from eroc.fitting.markers.pairs import Ranks, fit_signature
 from eroc.fitting.workers import Workers
 from eroc.metrics.trials import precision_gain
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.mapping import NO_MAPPING
 from eroc.reading.markers import read_markers
 from eroc.reading.outcomes import Outcomes

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from eroc import ErocError
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.tables import Table
 
@@ -31,7 +31,7 @@ def test_events_deaths_and_losses_follow_the_definition(read):
 
 def test_a_yes_or_no_that_contradicts_the_follow_up_is_refused(read):
     cohort = read(["EarlyRec", "recurrence", "follow_up_days"], [("yes", 1, 100), ("no", 1, 100), ("no", 0, 100)])
-    assert cohort.refusals == ["Row 1: outcome is given in two ways that contradict each other."]
+    assert cohort.refusals == ["Row 1: early_recurrence: 'no' is at odds with '100' under 'follow_up_days'."]
     assert cohort.outcomes.lost.tolist() == [False, True]
 
 
@@ -105,10 +105,11 @@ def test_a_lost_patient_stays_lost_when_another_has_only_a_yes_or_no(read):
     assert not outcomes.gives_curves
 
 
-def test_days_that_run_past_the_date_of_recurrence_stop_the_analysis(read):
+def test_days_that_run_past_the_date_of_recurrence_are_total_follow_up(read):
     rows = [("2020-02-01", "2020-06-01", "", "2022-02-01", "yes", 731)] * 3
-    with pytest.raises(ErocError, match="disagree on 3 rows"):
-        read([*DATES, "recurrence", "follow_up_days"], rows)
+    cohort = read([*DATES, "recurrence", "follow_up_days"], rows)
+    assert cohort.outcomes.days.tolist() == [121] * 3
+    assert "read as total follow-up" in " ".join(cohort.account.notes)
 
 
 def test_an_unknown_recurrence_with_a_blank_date_is_not_a_no(read):

@@ -12,8 +12,8 @@ from toy import STUDY, STUDY_TEXT
 
 from eroc.locations import DEMO_COHORT
 from eroc.reading.mapping import Mapping
-from eroc.reading.patients import check_patients
-from eroc.reading.tables import read_table
+from eroc.reading.reader import check_patients
+from eroc.reading.tables import Table, read_table
 from eroc.reports.rendering import to_html
 from eroc.reports.workbooks import template, to_excel
 from eroc.study.loading import parse_study
@@ -99,7 +99,7 @@ def test_a_correction_stays_on_its_own_sheet(model, demo):
         demo[:3].to_excel(writer, sheet_name="May", index=False)
         demo[3:6].to_excel(writer, sheet_name="June", index=False)
     intake = Intake(model.study, "list.xlsx", saved.getvalue())
-    assert (intake.table, intake.needs_sheet, intake.sheets) == (None, True, ["May", "June"])
+    assert [choice.entry.sheet for choice in intake.error.questions[0].choices] == ["May", "June"]
     intake.remap(Mapping(sheet="May"))
     intake.correct({(2, 2): "33"})
     for sheet, age, corrected in [("June", demo.age[3], 0), ("May", "33", 1)]:
@@ -137,7 +137,7 @@ def test_the_printout_is_in_order_with_its_notice_and_no_markup_from_the_file(mo
 def test_outcome_codes_can_be_mapped(model):
     field = matching.coded_fields(model.study, model.study.fields)["died"]
     column, mapping = pd.DataFrame({"died": ["alive", "DoD", "?", "x"]}), Mapping(values={"died": {"dod": "yes"}})
-    assert matching.column_values(model.study, field, column, mapping) == [
+    assert matching.column_values(model.study, field, Table(column), mapping, 0) == [
         ("DoD", "yes", "yes"),
         ("x", None, None),
         ("?", "Unknown", None),

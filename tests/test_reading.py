@@ -131,7 +131,7 @@ def test_a_fraction_supplies_the_nodes_examined(model, patient):
 
 def test_a_mapping_settles_columns_codes_scales_and_unknowns(model, patient):
     frame = patient(sex=2, response=2, Gender="?").rename(columns={"age": "Alter"}).drop(columns="grade")
-    with pytest.raises(ErocError, match="Columns 'sex' and 'Gender' could each be sex"):
+    with pytest.raises(ErocError, match=r"(?s)No column was found for: age.*'Alter'.*for: grade"):
         model.predict(frame)
     stored = {
         "format": 1,
@@ -141,7 +141,7 @@ def test_a_mapping_settles_columns_codes_scales_and_unknowns(model, patient):
         "unknown": ["grade"],
     }
     mapping = parse_mapping(json.dumps(stored).encode(), model.study)
-    assert json.loads(mapping.to_json()) == stored
+    assert json.loads(mapping.to_json(model.study)) == stored
     pd.testing.assert_frame_equal(model.predict(frame, mapping), model.predict(patient(sex="female", grade=None)))
 
 
@@ -246,7 +246,9 @@ def test_a_cell_merged_down_a_column_applies_to_each_patient(model):
 
 
 def test_an_unfamiliar_histology_or_metastasis_gets_a_caution(model, patient):
-    frame = pd.concat([patient(Histology="NEC", Metastases="none"), patient(Histology="OAC", Metastases="liver")])
+    frame = pd.concat(
+        [patient(Histology="8010/3", Metastases="none"), patient(Histology="OAC", Metastases="suspected")]
+    )
     warnings = model.predict(frame)["warning"].tolist()
     assert [warning.split("'")[1::2] for warning in warnings] == [["Histology"], ["Metastases"]]
     with pytest.raises(ErocError, match="must be a pandas DataFrame"):

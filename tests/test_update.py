@@ -9,7 +9,7 @@ from eroc.arrays import Z95, expit, logit
 from eroc.fitting.recalibration import Scores, compare_lines
 from eroc.locations import REFERENCE_MODEL
 from eroc.metrics.logistic import fit_logistic, with_intercept
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.workflows.update import update

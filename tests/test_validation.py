@@ -12,7 +12,7 @@ from eroc.metrics import decisions
 from eroc.metrics.estimate import plain
 from eroc.metrics.performance import performance
 from eroc.metrics.sample_size import validation_sizes
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.rendering import to_markdown

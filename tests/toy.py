@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eroc.arrays import expit
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.study.loading import parse_study
 

@@ -50,5 +50,6 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.buffer.flush()
     refusals, total = scored.refusals(), len(scored.results)
     say_refusals(refusals)
+    say("\n".join(scored.account.in_words()))
     say(f"Scored {total - len(refusals):,} of {total:,} patients with {model.signature}")
     return 0 if not refusals else 1 if len(refusals) < total else 2

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from eroc.locations import MODEL_VARIABLE
 
 if TYPE_CHECKING:
+    from eroc.arrays import Array
     from eroc.reading.cohort import Cohort
     from eroc.reading.mapping import Mapping
     from eroc.study.definition import Study
@@ -33,7 +34,9 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
 
 def add_file_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="CSV or Excel, a row per patient")
-    parser.add_argument("--mapping", type=Path, metavar="FILE", help="a mapping of the file's columns and values")
+    parser.add_argument(
+        "--mapping", type=Path, action="append", metavar="FILE", help="your answers about the file; may be repeated"
+    )
     parser.add_argument("--sheet", default="", metavar="NAME", help="the sheet to read, if several could be meant")
 
 
@@ -41,7 +44,9 @@ def mapping_of(args: argparse.Namespace, study: Study, other_field: str = "") ->
     from eroc.reading.mapping import NO_MAPPING, parse_mapping
     from eroc.reading.tables import read_bytes
 
-    mapping = parse_mapping(read_bytes(args.mapping), study, other_field) if args.mapping else NO_MAPPING
+    mapping = NO_MAPPING
+    for path in args.mapping or []:
+        mapping = mapping.merged(parse_mapping(read_bytes(path), study, other_field))
     return replace(mapping, sheet=args.sheet or mapping.sheet, dates=getattr(args, "dates", None) or mapping.dates)
 
 
@@ -85,19 +90,23 @@ def add_worker_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def cohort_of(
-    path: Path, args: argparse.Namespace, study: Study, complete_cases: bool = False, needs_outcome: bool = True
+    path: Path,
+    args: argparse.Namespace,
+    study: Study,
+    fitted_ranges: Array | None = None,
+    complete_cases: bool = False,
+    needs_outcome: bool = True,
 ) -> tuple[Cohort, str]:
-    """The file's patients and its SHA-256. Says who was left out."""
-    from eroc.reading.cohort import read_cohort
+    """The file's patients and its SHA-256. Says how it was read."""
+    from eroc.reading.cohort_reader import read_cohort
     from eroc.reading.tables import read_bytes, read_table
 
     mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(path)
-    cohort = read_cohort(read_table(content, study, mapping), study, mapping, complete_cases, needs_outcome)
+    cohort = read_cohort(
+        read_table(content, study, mapping), study, mapping, fitted_ranges, complete_cases, needs_outcome
+    )
     say_refusals(cohort.refusals)
-    for reason, count in cohort.exclusions.items():
-        say(f"Left out {count:,}: {reason}.")
-    if len(cohort) and not any(cohort.ids):
-        say("The file has no id column, so it could not be checked for repeated patients.")
+    say("\n".join(cohort.account.in_words()))
     if needs_outcome:
         say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")
     return cohort, hashlib.sha256(content).hexdigest()

@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
 
     study = load_study(args.study)
     check_output_folder(args.out, args.file, for_model=True)
-    cohort, _ = cohort_of(args.file, args, study, args.complete_cases)
+    cohort, _ = cohort_of(args.file, args, study, complete_cases=args.complete_cases)
     recipe = Recipe(
         args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.comparators, args.name
     )

@@ -1,13 +1,15 @@
-"""Which column of a table holds which field."""
+"""Which field a header names: exactly, in other words, or because a mapping says so."""
 
+import re
 from collections.abc import Iterable
+from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
 
-from eroc.errors import ErocError
 from eroc.reading.mapping import Mapping
-from eroc.study.definition import Predictor, Study
+from eroc.study.definition import BIRTH_DATE, Predictor, Study
 from eroc.study.spelling import header_key
+from eroc.study.words import FILLER, Words, mentioned, words_of
 
 OPTIONAL_HEADERS = {
     "id": [
@@ -27,26 +29,49 @@ OPTIONAL_HEADERS = {
     "centre": ["center", "hospital"],
     "simulated": [],
 }
+_BIRTH_HEADERS = ["date of birth", "DOB", "born", "birthday"]
+_NUMBERED = ["id", "ident*", "no", "nr", "num", "number", "ref", "reference", "code"]
+_NUMBERED_THINGS = ["patient", "pt", "pat", "hosp*", "nhs", "chi", "case", "record", "study", "subject", "participant"]
+_ABOUT_IDENTIFIERS = ["unique", "anon*", "pseudo*", "local", "medical", "unit", "trial", "audit", "of"]
+_LEGEND = re.compile(r"[(\[]([^()\[\]]{0,200}=[^()\[\]]{0,200})[)\]]")
 
 
-class ColumnError(ErocError):
-    """Fields that have no column, or more than one."""
+class Naming(IntEnum):
+    """How surely a header names its field, the surest first."""
 
-    def __init__(self, message: str, fields: list[str], fault: str) -> None:
-        super().__init__(message)
-        self.fields, self.fault = fields, fault
-
-
-class Column(NamedTuple):
-    position: int
-    scale: str = ""
-    needs_fraction: bool = False
+    MAPPED = 0
+    OWN_NAME = 1
+    DOCUMENTED = 2
+    OTHER_WORDS = 3
 
 
 class Header(NamedTuple):
     field: str
+    naming: Naming = Naming.DOCUMENTED
     scale: str = ""
     needs_fraction: bool = False
+
+
+class Column(NamedTuple):
+    position: int
+    naming: Naming = Naming.DOCUMENTED
+    scale: str = ""
+    needs_fraction: bool = False
+
+
+@lru_cache(maxsize=1024)
+def split_legend(header: str) -> tuple[str, dict[str, str]]:
+    """From "Sex (1=M, 2=F)", the header proper and what each code means. Half a legend is none."""
+    found = _LEGEND.search(header)
+    pairs = [[side.strip() for side in pair.split("=")] for pair in re.split(r"[,;/]", found[1])] if found else []
+    legend = dict(sorted(pair, key=lambda side: not side.isdigit()) for pair in pairs if len(pair) == 2)
+    if not found or len(legend) < max(2, len(pairs)) or not all(map(str.isdigit, legend)):
+        return header, {}
+    return header.replace(found[0], ""), legend
+
+
+def header_words(header: str) -> Words:
+    return words_of(split_legend(header)[0])
 
 
 def _predictor_headers(predictor: Predictor) -> dict[str, Header]:
@@ -60,56 +85,70 @@ def _predictor_headers(predictor: Predictor) -> dict[str, Header]:
             for word in [*plain, *predictor.prefixes]
             for pair in ((word, scale.name), (scale.name, word))
         ]
-        headers |= dict.fromkeys([*joined, *scale.headers], Header(predictor.name, scale.name))
-    return headers
+        headers |= dict.fromkeys([*joined, scale.name, *scale.headers], Header(predictor.name, scale=scale.name))
+    return headers | {predictor.label: Header(predictor.name, Naming.OWN_NAME)}
 
 
 @lru_cache(maxsize=32)
 def known_headers(study: Study) -> dict[str, Header]:
-    others = OPTIONAL_HEADERS | {name: study.outcome.headers.get(name, []) for name in study.outcome.columns}
-    headers = {alias: Header(name) for name, aliases in others.items() for alias in [name, *aliases]}
+    others = OPTIONAL_HEADERS | {name: study.outcome.headers.get(name, []) for name in study.outcome.roles.values()}
+    others |= {exclusion.name: [] for exclusion in study.exclusions if exclusion.name}
+    others |= {BIRTH_DATE: _BIRTH_HEADERS} if BIRTH_DATE in study.mappable else {}
+    headers = {alias: Header(name) for name, aliases in others.items() for alias in aliases}
+    headers |= {name: Header(name, Naming.OWN_NAME) for name in others}
     for predictor in study.predictors:
         headers |= _predictor_headers(predictor)
-    headers |= {name: Header(name) for name in study.names}
+    headers |= {name: Header(name, Naming.OWN_NAME) for name in study.names}
     return {header_key(text): header for text, header in headers.items()}
 
 
+@lru_cache(maxsize=32)
+def _vocabularies(study: Study) -> list[tuple[Words, Words, Header]]:
+    """For each header of each predictor, the longest first: its words, and those that may stand beside them."""
+    vocabularies = []
+    for predictor in study.predictors:
+        headers = {words_of(text) - {"of", "at"}: header for text, header in _predictor_headers(predictor).items()}
+        own = [predictor.name, predictor.label, *predictor.headers, predictor.unit]
+        beside = FILLER.union(*map(words_of, own))
+        vocabularies += [(words, beside, header) for words, header in headers.items() if words]
+    return sorted(vocabularies, key=lambda vocabulary: -len(vocabulary[0]))
+
+
+@lru_cache(maxsize=1024)
+def named_field(study: Study, text: str) -> Header | None:
+    """The field that a header names exactly, or in words of which none is left unexplained."""
+    if header := known_headers(study).get(header_key(split_legend(text)[0])):
+        return header
+    words = header_words(text)
+    neutral = mentioned(words, study.neutral_words)
+    for needed, beside, header in _vocabularies(study):
+        if needed <= words <= needed | beside | neutral:
+            return header._replace(naming=Naming.OTHER_WORDS)
+    numbered, things = mentioned(words, _NUMBERED), mentioned(words, _NUMBERED_THINGS)
+    if numbered and things and words <= numbered | things | mentioned(words, _ABOUT_IDENTIFIERS):
+        return Header("id", Naming.OTHER_WORDS)
+    if BIRTH_DATE in study.mappable and words & {"birth", "dob"} and words <= {"birth", "dob", "date", "dt", *FILLER}:
+        return Header(BIRTH_DATE, Naming.OTHER_WORDS)
+    return None
+
+
 def candidate_columns(study: Study, headers: Iterable[object], mapping: Mapping) -> dict[str, list[Column]]:
-    """Every column whose header names a field, or that the mapping gives to it."""
-    known = known_headers(study)
-    chosen = {header_key(header): field for field, header in mapping.columns.items()}
-    candidates: dict[str, list[Column]] = {}
-    for position, text in enumerate(headers):
-        key = header_key(str(text))
-        header = known.get(key)
+    """Every column whose header names a field, or that the mapping gives to it, the surest first."""
+    chosen = {
+        header_key(header): (name, order)
+        for name in mapping.columns
+        for order, header in enumerate(mapping.headers(name))
+    }
+    ignored = set(map(header_key, mapping.ignore))
+    ranked: dict[str, list[tuple[int, Column]]] = {}
+    for position, text in enumerate(map(str, headers)):
+        key, header, order = header_key(text), named_field(study, text), 0
         if key in chosen:
-            header = Header(chosen[key], header.scale if header and header.field == chosen[key] else "")
-        elif header is None or header.field in mapping.columns:
+            name, order = chosen[key]
+            header = Header(name, Naming.MAPPED, header.scale if header and header.field == name else "")
+        elif header is None or header.field in mapping.columns or key in ignored:
             continue
         if header.field not in mapping.unknown:
-            scale = mapping.scales.get(header.field, header.scale)
-            candidates.setdefault(header.field, []).append(Column(position, scale, header.needs_fraction))
-    return candidates
-
-
-def absent_mapped_column(mapping: Mapping, field: str) -> ErocError:
-    return ErocError(f"The mapping gives the column '{mapping.columns[field]}' for {field}, but the file has none.")
-
-
-def find_columns(study: Study, headers: list[str], mapping: Mapping, fields: Iterable[str]) -> dict[str, Column]:
-    """The one column for each of `fields` that has any."""
-    candidates = candidate_columns(study, headers, mapping)
-    found = {}
-    for field in fields:
-        columns = candidates.get(field, [])
-        if len(columns) > 1:
-            names = " and ".join(f"'{headers[column.position]}'" for column in columns)
-            alike = len({header_key(headers[column.position]) for column in columns}) == 1
-            remedy = "Remove or rename one" + ("" if alike else ", or choose in a mapping")
-            message = f"Columns {names} could each be {field}. {remedy}."
-            raise ColumnError(message, [field], f"is given twice, as {names}")
-        if columns:
-            found[field] = columns[0]
-        elif field in mapping.columns and field not in study.names:  # a predictor is reported with the others missing
-            raise absent_mapped_column(mapping, field)
-    return found
+            column = Column(position, header.naming, mapping.scales.get(header.field, header.scale), header[-1])
+            ranked.setdefault(header.field, []).append((header.naming + order, column))
+    return {name: [column for _, column in sorted(columns)] for name, columns in ranked.items()}

@@ -1,53 +1,138 @@
-"""A user's answers about a file: which column is which field, and what its codes mean."""
+"""A user's answers about a file: which column is which field, what its codes mean, and how each doubt is settled."""
 
 import json
-from dataclasses import asdict, dataclass, field
+import re
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
 
 from eroc.errors import ErocError
 from eroc.study.definition import Study
 from eroc.study.loading import build
+from eroc.study.spelling import header_key
 
-FORMAT = 1
+FORMAT = 2
 DATE_ORDERS = ("day-first", "month-first")
+DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
+TIME_ROLES = ("follow_up", "event_time", "death_time", "total_time")
+
+# The topics of `answers`. A field's name is one too, and takes AS_DOCUMENTED.
+HALF_CONVERTED, LATE_EVENTS, LEFT_OUT, REPEATS = "half-converted dates", "late events", "rows left out", "repeats"
+AS_DOCUMENTED = "as documented"
+_ANSWERS = {
+    HALF_CONVERTED: (r"swap|keep", "swap or keep"),
+    LATE_EVENTS: (r"censor|count|[12]\d{3}-[01]\d-[0-3]\d", "censor, count, or a closing date such as 2026-06-30"),
+    LEFT_OUT: (r"up to \d{1,9}", "a limit such as 'up to 12'"),
+    REPEATS: (r"drop|keep", "drop or keep"),
+}
 
 
 @dataclass(frozen=True)
 class Mapping:
-    format: int = FORMAT
-    columns: dict[str, str] = field(default_factory=dict)  # field: header
+    format: int = 1  # the lowest that holds these answers, so that an earlier release can still open most mappings
+    columns: dict[str, str | list[str]] = field(default_factory=dict)  # field: its header, or several
     values: dict[str, dict[str, str]] = field(default_factory=dict)  # field: {as typed: as meant}
     scales: dict[str, str] = field(default_factory=dict)
     unknown: list[str] = field(default_factory=list)
     dates: str = ""
     sheet: str = ""
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # header: {as typed: as meant}
+    ignore: list[str] = field(default_factory=list)  # headers
+    answers: dict[str, str] = field(default_factory=dict)
 
-    def to_json(self) -> str:
-        return json.dumps({key: value for key, value in asdict(self).items() if value}, indent=2) + "\n"
+    def headers(self, name: str) -> list[str]:
+        chosen = self.columns.get(name, [])
+        return [chosen] if isinstance(chosen, str) else chosen
+
+    def confirms(self, name: str) -> bool:
+        return self.answers.get(name) == AS_DOCUMENTED
+
+    def entries(self) -> dict[str, Any]:
+        return {key: value for key, value in asdict(self).items() if value and key != "format"}
+
+    def to_json(self, study: Study) -> str:
+        named = {*self.columns, *self.values, *self.unknown}
+        several = any(isinstance(chosen, list) for chosen in self.columns.values())
+        beyond_first = named - {*study.fields} or self.scales.keys() - {*study.names}
+        needed = FORMAT if self.codes or self.ignore or self.answers or several or beyond_first else 1
+        return json.dumps({"format": needed} | self.entries(), indent=2, ensure_ascii=False) + "\n"
+
+    def merged(self, later: "Mapping") -> "Mapping":
+        """Both sets of answers. Where they differ about a field or a column, the later one holds."""
+        given = {header_key(header) for name in later.columns for header in later.headers(name)}
+        taken = given | set(map(header_key, later.ignore))
+        columns = {
+            name: chosen
+            for name, chosen in self.columns.items()
+            if name not in later.unknown and taken.isdisjoint(map(header_key, self.headers(name)))
+        }
+        return replace(
+            self,
+            columns=columns | later.columns,
+            values=_joined(self.values, later.values),
+            scales=self.scales | later.scales,
+            unknown=_joined([name for name in self.unknown if name not in later.columns], later.unknown),
+            dates=later.dates or self.dates,
+            sheet=later.sheet or self.sheet,
+            codes=_joined(self.codes, later.codes),
+            ignore=_joined([header for header in self.ignore if header_key(header) not in given], later.ignore),
+            answers=self.answers | later.answers,
+        )
 
 
 NO_MAPPING = Mapping()
 
 
+def _joined(earlier: Any, later: Any) -> Any:
+    if isinstance(earlier, dict) and isinstance(later, dict):
+        return earlier | {key: _joined(earlier.get(key), value) for key, value in later.items()}
+    if isinstance(earlier, list) and isinstance(later, list):
+        return earlier + [item for item in later if item not in earlier]
+    return later
+
+
+def _with_repeats_joined(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Two pasted answers can share a key, and JSON alone would keep only the second."""
+    record: dict[str, Any] = {}
+    for key, value in pairs:
+        record[key] = _joined(record.get(key), value)
+    return record
+
+
 def parse_mapping(content: bytes, study: Study, other_field: str = "") -> Mapping:
     try:
-        mapping: Mapping = build(Mapping, json.loads(content), "mapping")
+        stored = json.loads(content, object_pairs_hook=_with_repeats_joined)
+        if isinstance(stored, dict) and isinstance(written := stored.get("format"), int) and written > FORMAT:
+            raise ErocError(f"it has format {written}, from a newer release; this one reads up to {FORMAT}")
+        mapping: Mapping = build(Mapping, stored, "mapping")
         check_mapping(mapping, study, other_field)
     except (ValueError, RecursionError) as error:
         raise ErocError(f"The mapping file cannot be used: {error}") from error
     return mapping
 
 
+def scales_of(study: Study, name: str) -> list[str]:
+    """A predictor's codings, or the units of a time."""
+    if name in study.names:
+        return [scale.name for scale in study[name].scales]
+    return list(DAYS_IN) if name in map(study.outcome.roles.get, TIME_ROLES) else []
+
+
 def check_mapping(mapping: Mapping, study: Study, other_field: str = "") -> None:
-    if mapping.format > FORMAT:
-        raise ErocError(f"it has format {mapping.format}, from a newer release; this one reads up to {FORMAT}")
     if mapping.dates not in ("", *DATE_ORDERS):
         raise ErocError(f"dates is {' or '.join(DATE_ORDERS)}, not '{mapping.dates}'")
-    for name in [*mapping.columns, *mapping.values, *mapping.scales, *mapping.unknown]:
-        if name not in [*study.fields, other_field]:
-            raise ErocError(f"'{name}' is not a field; the fields are {', '.join(study.fields)}")
-    if len(set(mapping.columns.values())) < len(mapping.columns):
+    confirmed = [topic for topic in mapping.answers if topic not in _ANSWERS]
+    for name in [*mapping.columns, *mapping.values, *mapping.scales, *mapping.unknown, *confirmed]:
+        if name not in [*study.mappable, other_field]:
+            raise ErocError(f"'{name}' is not a field; the fields are {', '.join(study.mappable)}")
+    headers = [header for name in mapping.columns for header in mapping.headers(name)]
+    if len(set(headers)) < len(headers):
         raise ErocError("it gives one column to two fields")
+    if [] in mapping.columns.values():
+        raise ErocError("it gives a field an empty list of columns")
     for name, scale in mapping.scales.items():
-        offered = [known.name for known in study[name].scales] if name in study.names else []
-        if scale not in offered:
+        if scale not in (offered := scales_of(study, name)):
             raise ErocError(f"{name} has no scale '{scale}'; its scales are: {', '.join(offered) or 'none'}")
+    for topic, answer in mapping.answers.items():
+        pattern, accepted = _ANSWERS.get(topic, (AS_DOCUMENTED, f"'{AS_DOCUMENTED}'"))
+        if not re.fullmatch(pattern, answer):
+            raise ErocError(f"the answer about '{topic}' is {accepted}, not '{answer}'")

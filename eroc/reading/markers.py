@@ -9,14 +9,15 @@ import pandas as pd
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.reading.cohort import refuse_duplicates
+from eroc.reading.cells import Cells, cell_text
 from eroc.reading.columns import OPTIONAL_HEADERS
 from eroc.reading.limits import Limits
 from eroc.reading.mapping import Mapping
 from eroc.reading.outcomes import Outcomes
-from eroc.reading.patients import Cells, Patients, read_field
+from eroc.reading.patients import Problem
+from eroc.reading.repeats import refuse_duplicates
 from eroc.reading.tables import Row, find_table
-from eroc.reading.values import THOUSANDS, UNKNOWN_WORDS, cell_text
+from eroc.reading.values import THOUSANDS, UNKNOWN_WORDS, read_value
 from eroc.study.definition import Predictor
 from eroc.study.spelling import header_key, value_key
 
@@ -87,7 +88,7 @@ def read_markers(
     content: bytes, outcome: str, mapping: Mapping, reserved: Sequence[str] = (), transposed: bool = False
 ) -> Markers:
     """`reserved` columns must not be markers. If `transposed`, samples are columns."""
-    sought = {"id", outcome.casefold(), mapping.columns.get("id", "").casefold()} - {""}
+    sought = {"id", outcome.casefold(), *map(str.casefold, mapping.headers("id"))} - {""}
 
     def named(row: Row) -> int:
         return len(sought.intersection(cell.strip().casefold() for cell in row if isinstance(cell, str)))
@@ -149,7 +150,7 @@ def read_markers(
 
 
 def _id_column(headers: list[str], keys: list[str], mapping: Mapping) -> int | None:
-    if chosen := mapping.columns.get("id"):
+    if chosen := next(iter(mapping.headers("id")), ""):
         if header_key(chosen) not in keys:
             raise ErocError(f"The mapping's id column '{chosen}' is not in the file.")
         return keys.index(header_key(chosen))
@@ -157,13 +158,21 @@ def _id_column(headers: list[str], keys: list[str], mapping: Mapping) -> int | N
 
 
 def yes_or_no(name: str, cells: Cells, rows: Array, mapping: Mapping) -> Array:
-    patients = Patients(np.empty((len(rows), 0)))
-    events = read_field(patients, Predictor(name, "category", name, ["no", "yes"]), cells, mapping)
-    for position, problems in patients.problems.items():
+    field, meant = Predictor(name, "category", name, ["no", "yes"]), cells.translated(mapping.values.get(name, {}))
+    meanings = [read_value(field, text) for text in meant.texts]
+    faults = [meant.faults.get(place, meaning.fault) for place, meaning in enumerate(meanings)]
+    if "2" in map(value_key, mapping.values.get(name, {})) and "0" not in map(value_key, cells.texts):
+        unmapped = [
+            typed == text and value_key(text) == "1" for typed, text in zip(cells.texts, meant.texts, strict=True)
+        ]
+        faults = ["could mean either" if doubt else fault for doubt, fault in zip(unmapped, faults, strict=True)]
+    if (wrong := cells.spread(list(map(bool, faults)), bool)).any():
+        row = int(wrong.argmax())
+        problem = Problem(name, cells.text(row), faults[cells.which[row]])
         raise ErocError(
-            f"Row {rows[position]}: {problems[0].sentence()} Write yes and no, or 1 and 0, or use a mapping."
+            f"Row {rows[row]}: {problem.sentence()} Write yes and no, or 1 and 0. If it is coded 1 and 2, map both."
         )
-    return events
+    return cells.spread([meaning.value for meaning in meanings])
 
 
 def _numbers(header: str, column: Array, rows: Array) -> Array | None:

@@ -14,11 +14,11 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from eroc.errors import ErocError
+from eroc.reading.cells import cell_text
 from eroc.reading.columns import candidate_columns
 from eroc.reading.limits import MEGABYTE, PATIENT_LIMITS, Limits
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, Problem
-from eroc.reading.values import cell_text
 from eroc.reading.workbooks import is_workbook, read_sheets
 from eroc.study.definition import Study
 
@@ -39,6 +39,10 @@ class SheetChoiceError(ErocError):
 class Table:
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
     problems: dict[int, Problem] = field(default_factory=dict)  # by position
+    uncorrected: pd.DataFrame | None = None  # as the file has it, where `frame` has corrections
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     def refuse_ragged_rows(self, patients: Patients) -> None:
         """Their cells may have shifted, so whatever else seemed wrong with them is dropped."""

@@ -6,7 +6,7 @@ import re
 
 import pandas as pd
 
-from eroc.reading.patients import Cells
+from eroc.reading.cells import Cells
 
 _FORMULA = re.compile(r"\s*[=+\-@]\s*\S")
 _SIGNED_NUMBER = re.compile(r"\s*[+-][\d.,]+([eE][+-]?\d+)?\s*")

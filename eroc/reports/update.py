@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from eroc.reading.account import Account
 from eroc.reports import charts
 from eroc.reports.cohort_tables import flow_blocks
 from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import MISSING, p_value, with_interval
+from eroc.reports.reading import with_reading
 from eroc.reports.training import measures_grid
 from eroc.reports.validation import caveats, over_time, record_grid, subtitle
 from eroc.risk.model import Model
@@ -56,7 +58,7 @@ def comparison_grid(figures: dict[str, Any]) -> Grid:
     return Grid(["Option", "Intercept", "Slope", "p", "Cross-validated log-loss", "Against no change"], rows)
 
 
-def update_report(parent: Model, updated: Model, figures: dict[str, Any]) -> Document:
+def update_report(parent: Model, updated: Model, figures: dict[str, Any], account: Account) -> Document:
     chosen = figures["methods"][figures["method"]]
     curves = {METHOD_NAMES[method]: figures["methods"][method]["calibration"] for method in (figures["method"], "none")}
     rule = Note(
@@ -79,4 +81,6 @@ def update_report(parent: Model, updated: Model, figures: dict[str, Any]) -> Doc
     ]
     if blocks := over_time(updated, figures):
         sections.insert(-1, Section("Risk over time, on these same patients", blocks))
-    return Document("Update report", subtitle(parent, figures), updated.provenance.notice, sections)
+    return Document(
+        "Update report", subtitle(parent, figures), updated.provenance.notice, with_reading(sections, account)
+    )

@@ -3,11 +3,13 @@
 from typing import Any
 
 from eroc.metrics.decisions import THRESHOLDS
+from eroc.reading.account import Account
 from eroc.reports import charts
 from eroc.reports.cohort_tables import flow_blocks, follow_up_reminder, missingness, side_by_side
 from eroc.reports.curves import performance_blocks
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import with_interval
+from eroc.reports.reading import with_reading
 from eroc.reports.thresholds import precision_blocks, threshold_blocks
 from eroc.reports.training import MEASURES, measures_grid
 from eroc.reports.tripod import tripod_section
@@ -19,7 +21,7 @@ THRESHOLD_SECTION = "Choosing a threshold"
 _WIDTHS = {"observed_expected": 0.2, "auc": 0.1, "calibration_slope": 0.2}
 
 
-def validation_report(model: Model, figures: Figures) -> Document:
+def validation_report(model: Model, figures: Figures, account: Account) -> Document:
     details: dict[str, list[Block]] = {
         "Is the cohort big enough?": _sample_size(figures),
         "Patients": _patients(model, figures),
@@ -37,10 +39,11 @@ def validation_report(model: Model, figures: Figures) -> Document:
         Section("In short", [*caveats(model, figures), Bullets([*verdict(figures), _size_sentence(figures)])]),
         Section("Performance", [measures_grid(figures["measures"]), Chart(calibration, caption)]),
         *(Section(title, blocks, detail=True) for title, blocks in details.items() if blocks),
-        tripod_section(),
     ]
     title = "Not a validation: the model has seen these patients" if figures["seen_before"] else "Validation report"
-    return Document(title, subtitle(model, figures), model.provenance.notice, sections)
+    return Document(
+        title, subtitle(model, figures), model.provenance.notice, [*with_reading(sections, account), tripod_section()]
+    )
 
 
 def subtitle(model: Model, figures: Figures) -> str:

@@ -9,9 +9,9 @@ import pandas as pd
 import xlsxwriter
 
 from eroc.errors import ErocError
+from eroc.reading.cells import cell_text
 from eroc.reading.columns import known_headers
 from eroc.reading.limits import PATIENT_LIMITS
-from eroc.reading.values import cell_text
 from eroc.study.definition import Predictor, Study
 from eroc.study.spelling import header_key
 

@@ -16,7 +16,8 @@ from eroc.arrays import Array, chunks, expit
 from eroc.errors import ErocError
 from eroc.progress import Progress, silently
 from eroc.reading.mapping import NO_MAPPING, Mapping
-from eroc.reading.patients import Patients, check_fields, check_patients, written_frame
+from eroc.reading.patients import Patients, written_frame
+from eroc.reading.reader import check_fields, check_patients
 from eroc.risk.curves import Course, Curves
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.population import Population
@@ -161,17 +162,7 @@ class Model:
         )
 
     def check(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> Patients:
-        patients = check_patients(self.study, frame, mapping)
-        lows, highs = self.fitted_ranges.T
-        beyond = (patients.values < lows) | (patients.values > highs)
-        for index in beyond.any(axis=0).nonzero()[0]:
-            predictor = self.study.predictors[index]
-            fitted = "" if predictor.levels else f" ({lows[index]:g} to {highs[index]:g})"
-            message = (
-                f"{predictor.label} is beyond the range the model was fitted on{fitted}, so the risk is less sure."
-            )
-            patients.warn(beyond[:, index], message)
-        return patients
+        return check_patients(self.study, frame, mapping, self.fitted_ranges)
 
     def answers(self, patients: Patients) -> Array:
         """Each patient's levels and numbers as understood; None where unknown."""

@@ -14,7 +14,7 @@ from eroc.risk.population import Population, upper_bounds
 from eroc.risk.trees import MOST_LEAVES, Bins, Trees
 from eroc.risk.uncertainty import Uncertainty
 from eroc.study.encoding import Encoding
-from eroc.study.loading import build, parse_study
+from eroc.study.loading import build, stored_study
 
 ArrayParts = dict[str, dict[str, Array]]
 REQUIRED_PARTS = {"learners", "blend", "calibrations", "uncertainty", "population", "summary", "lineage"}
@@ -67,7 +67,7 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
         raise ErocError(f"its part '{name}' is not recognised; it may come from a newer release")
     for name in sorted(REQUIRED_PARTS - parts.keys()):
         raise ErocError(f"its part '{name}' is missing")
-    study = parse_study(manifest["study"])
+    study = stored_study(manifest["study"])
     encoding, predictors = Encoding.of(study), len(study.names)
     stored = parts["learners"]
     bins = Bins(shaped(stored, "cuts", predictors, None))

@@ -9,6 +9,7 @@ from typing import Any
 from eroc.study.staging import Staging
 
 Aliases = dict[str, list[str]]
+BIRTH_DATE = "birth_date"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class Predictor:
     help: str = ""
     unit: str = ""
     at_most: str = ""
+    years_since_birth: bool = False  # it can be worked out from the dates of birth and of the start
     labels: dict[str, str] = field(default_factory=dict)
     sublevels: Aliases = field(default_factory=dict)
     aliases: Aliases = field(default_factory=dict)
@@ -93,10 +95,31 @@ class Outcome:
     dates: dict[str, str] = field(default_factory=dict)
     headers: Aliases = field(default_factory=dict)
     aliases: dict[str, Aliases] = field(default_factory=dict)
+    words: Aliases = field(default_factory=dict)  # in headers, for the "event", the "start" and "signs" of the event
 
     @property
     def columns(self) -> list[str]:
         return [name for name in [self.binary, self.event, self.time, self.competing, *self.dates.values()] if name]
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """The name by which a mapping knows each column that can bear on the outcome."""
+        if not self.time:
+            return {"binary": self.event}
+        names = {
+            "binary": self.binary,
+            "event": self.event,
+            "death": self.competing,
+            "follow_up": self.time,
+            "event_time": f"time_to_{self.event}",
+            "death_time": "time_to_death" if self.competing else "",
+            "total_time": "total_follow_up",
+            "start_date": self.dates.get("start", "start_date"),
+            "event_date": self.dates.get("event", f"{self.event}_date"),
+            "death_date": self.dates.get("competing", "death_date" if self.competing else ""),
+            "last_date": self.dates.get("last", "last_contact_date"),
+        }
+        return {role: name for role, name in names.items() if name}
 
     @property
     def within(self) -> str:
@@ -122,14 +145,42 @@ class Caution:
 
 
 @dataclass(frozen=True, eq=False)
+class Related:
+    """Another column that bears on a predictor. Each of its values allows the predictor a range."""
+
+    predictor: str
+    words: list[str] = field(default_factory=list)
+    unless: list[str] = field(default_factory=list)
+    pattern: str = ""  # finds the value inside a longer text, under any header
+    aliases: Aliases = field(default_factory=dict)
+    bands: dict[str, list[float]] = field(default_factory=dict)
+    prefixes: list[str] = field(default_factory=list)
+    under: float = 0  # a measurement under this is the last level
+    unit: str = ""
+    part: bool = False  # the predictor is at least this
+    combine: bool = False  # and is raised to it, where otherwise the user would be asked
+    lenient: bool = False  # a patient or two who are at odds with it get a caution, and are not refused
+
+
+@dataclass(frozen=True, eq=False)
 class Exclusion:
     """An optional column that can show a patient to be outside the model."""
 
     headers: list[str]
     message: str
+    name: str = ""  # for mappings
+    label: str = ""
+    words: list[str] = field(default_factory=list)
+    unless: list[str] = field(default_factory=list)
+    later: list[str] = field(default_factory=list)  # header words that could as well describe follow-up
     values: list[str] = field(default_factory=list)
     contains: list[str] = field(default_factory=list)
     expected: list[str] = field(default_factory=list)  # a value that starts with none of these gets a caution
+    outside: list[str] = field(default_factory=list)  # these three are regular expressions
+    inside: list[str] = field(default_factory=list)
+    harmless: list[str] = field(default_factory=list)
+    outside_codes: list[list[int]] = field(default_factory=list)  # ranges of ICD-O morphology
+    inside_codes: list[list[int]] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +202,9 @@ class Study:
     staging: Staging | None = None
     cautions: list[Caution] = field(default_factory=list)
     exclusions: list[Exclusion] = field(default_factory=list)
+    related: list[Related] = field(default_factory=list)
+    neutral_words: list[str] = field(default_factory=list)  # in a header, they leave a predictor what it is
+    earlier_words: list[str] = field(default_factory=list)  # and these make it a finding from another time
     examples: list[Example] = field(default_factory=list)
 
     @cached_property
@@ -161,6 +215,23 @@ class Study:
     def fields(self) -> list[str]:
         """Every column that a file for this study can have."""
         return list(dict.fromkeys([*self.names, *self.outcome.columns, "id", "centre"]))
+
+    @cached_property
+    def mappable(self) -> list[str]:
+        """Everything for which a mapping can name a column."""
+        birth = [BIRTH_DATE] if any(predictor.years_since_birth for predictor in self.predictors) else []
+        named = [exclusion.name for exclusion in self.exclusions if exclusion.name]
+        return list(dict.fromkeys([*self.fields, *self.outcome.roles.values(), *birth, *named]))
+
+    def label_of(self, name: str) -> str:
+        """A field in the user's words."""
+        if name in self.names:
+            return self[name].label
+        event = self.outcome.label
+        by_role = {"follow_up": "Follow-up", "event_time": f"Time to {event}", "total_time": "Total follow-up"}
+        labels = {name: by_role.get(role, "") for role, name in self.outcome.roles.items()}
+        labels |= {exclusion.name: exclusion.label for exclusion in self.exclusions} | {"id": "Patient ID"}
+        return labels.get(name) or name[:1].upper() + name[1:].replace("_", " ")
 
     def __getitem__(self, name: str) -> Predictor:
         return self.predictors[self.names.index(name)]

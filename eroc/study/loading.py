@@ -1,6 +1,8 @@
 """Study files: reading them, and refusing those that cannot be right."""
 
 import dataclasses
+import hashlib
+import json
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,8 @@ from eroc.study.rules import broken_rules
 BUILT_IN = Path(__file__).with_name("eroc.toml")
 # These break no rule, so the rest of a study can be checked when its own are faulty.
 _STAND_INS: dict[str, Any] = {"title": "", "outcome": Outcome(label="", event="")}
+# The built-in study as earlier releases stored it. Its predictors and their levels have not changed.
+_EARLIER_BUILT_IN = {"7368f4fa389065f98b0f96e6ded3c25a1bdec0019668c097147e432836135354"}
 
 
 def load_study(path: Path | None = None) -> Study:
@@ -29,6 +33,20 @@ def load_study(path: Path | None = None) -> Study:
 def is_built_in(study: Study) -> bool:
     """By its columns, so that a model stored with an earlier wording of the study still counts."""
     return study.fields == load_study().fields
+
+
+def stored_study(source: dict[str, Any]) -> Study:
+    """A model's study. One that was the built-in study gets today's, so that its files are read as safely."""
+    if hashlib.sha256(json.dumps(source).encode()).hexdigest() in _EARLIER_BUILT_IN:
+        return dataclasses.replace(load_study(), source=source)
+    # Format 1 passed over these two keys, which a study file may no longer have.
+    predictors = {name: _without(keys, "name") for name, keys in source["predictors"].items()}
+    return dataclasses.replace(parse_study(_without(source, "source") | {"predictors": predictors}), source=source)
+
+
+def _without(table: dict[str, Any], key: str) -> dict[str, Any]:
+    """Unless it holds a table, which is the rest of a dotted name."""
+    return {name: value for name, value in table.items() if name != key or isinstance(value, dict)}
 
 
 def parse_study(source: dict[str, Any]) -> Study:

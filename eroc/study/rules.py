@@ -1,6 +1,7 @@
 """What must hold of a study beyond its keys and types. A rule is one line: `yield what_holds, "message if not"`."""
 
 import math
+import re
 from collections.abc import Iterator
 
 from eroc.study.building import did_you_mean, nearest
@@ -31,6 +32,7 @@ def _study_rules(study: Study, declared: list[str]) -> Rules:
     if declared:
         yield from _name_rules(study, declared)
         yield from _reference_rules(study, declared)
+        yield from _reading_rules(study, declared)
 
 
 def _predictor_rules(predictor: Predictor) -> Rules:
@@ -126,6 +128,35 @@ def _reference_rules(study: Study, declared: list[str]) -> Rules:
         meant = [nearest(name, declared) for name in example.patient if name not in declared]
         missing = [name for name in study.names if name not in [*example.patient, *meant]]
         yield not missing, f"{place} must give every predictor, and lacks {', '.join(missing)}"
+
+
+def _reading_rules(study: Study, declared: list[str]) -> Rules:
+    yield study.outcome.words.keys() <= {"event", "start", "signs"}, "outcome.words has the keys event, start and signs"
+    for rule in study.related:
+        place = f"a column related to {rule.predictor}"
+        yield rule.predictor in declared, f"related: {_not_a_predictor(rule.predictor, declared)}"
+        yield rule.words or rule.pattern, f"{place} needs words or a pattern"
+        yield not rule.pattern or _groups(rule.pattern) > 0, f"{place} needs a valid pattern, with a group"
+        yield all(len(band) == 2 for band in rule.bands.values()), f"{place}: a band is [lowest, highest]"
+        yield rule.part or not rule.combine, f"{place} can be combined only if it is a part"
+        if rule.predictor in study.names:
+            codes = study[rule.predictor].codes
+            yield rule.aliases.keys() <= codes.keys(), f"{place} names a level that it lacks"
+            yield not (rule.bands if codes else rule.under), f"{place}: bands are for numbers, and under for levels"
+    for exclusion in study.exclusions:
+        for pattern in [*exclusion.outside, *exclusion.inside, *exclusion.harmless]:
+            yield _groups(pattern) >= 0, f"exclusions: '{pattern}' is not a regular expression"
+        ranges = [*exclusion.outside_codes, *exclusion.inside_codes]
+        yield all(len(codes) == 2 for codes in ranges), "exclusions: a range of codes is [lowest, highest]"
+        yield exclusion.name not in [*declared, *study.outcome.columns], f"exclusions: '{exclusion.name}' is a column"
+
+
+def _groups(pattern: str) -> int:
+    """-1 if it is no regular expression."""
+    try:
+        return re.compile(pattern).groups
+    except re.error:
+        return -1
 
 
 def _not_a_predictor(name: str, declared: list[str]) -> str:

@@ -3,15 +3,20 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import streamlit as st
 
+from eroc.errors import ErocError
+from eroc.reading.account import Account
+from eroc.reading.questions import OpenQuestionsError, Question, counted
 from eroc.reports.document import Grid
 from eroc.reports.workbooks import template
 from eroc.study.definition import Study
-from eroc.web.documents import show_blocks
+from eroc.web.documents import show_blocks, style_documents
 from eroc.web.mapping_panel import mapping_panel
 from eroc.web.markup import literal, show
+from eroc.web.questions import ask, show_answers
 from eroc.web.serving import current_model
 from eroc.web.uploads import file_taker, forget
 from eroc.workflows.intake import Intake
@@ -24,18 +29,19 @@ def file_input(
     key: str,
     study: Study,
     fields: Sequence[str],
-    check: Callable[[Intake], str],
+    read: Callable[[Intake], Account],
     demo: Callable[[], bytes] | None = None,
     offer_template: bool = False,
     with_outcomes: bool = False,
 ) -> Intake | None:
     """The file, once it is usable: see its `table`, `mapping` and `sha256`.
 
-    `fields` are offered for mapping. `check` is called once for each model and state of a file that has a table, and
-    says what keeps the page from using it, or "". Clear also drops every session entry whose name starts with `key` and
+    `fields` are offered for mapping. `read` is called once for each model and state of a file that has a table, and
+    raises whatever keeps the page from using it. Clear also drops every session entry whose name starts with `key` and
     a hyphen, so give such a name to anything made from the file, widgets included.
     """
     st.html(_STYLE)
+    style_documents()
     intake: Intake | None = st.session_state.get(f"{key}-file")
     if intake is not None and intake.study is not study:
         forget(key)
@@ -44,28 +50,51 @@ def file_input(
         _ask_for_file(key, study, demo, offer_template, with_outcomes)
         return None
 
-    checked, error = st.session_state.get(f"{key}-checked", (None, ""))
-    if checked != (now := (intake.revision, current_model())):
+    checked, outcome = st.session_state.get(f"{key}-checked", (None, None))
+    now = intake.revision, current_model()
+    if fresh := checked != now:
         st.session_state.pop(f"{key}-checked", None)  # a check cut short by a click must be made again
         with st.spinner("Reading the patients"):
-            error = intake.error or check(intake)
-        st.session_state[f"{key}-checked"] = now, error
+            outcome = _read(intake, read)
+        st.session_state[f"{key}-checked"] = now, outcome
+    account, questions, error = outcome
     with st.container(key=f"file-bar-{key}", horizontal=True, vertical_alignment="center"):
-        st.text(intake.name, width="stretch")
+        st.text(intake.title, width="stretch")
         if intake.corrected:
-            cells = f"{intake.corrected:,} correction{'s' * (intake.corrected != 1)}"
-            st.button(f"Undo {cells}", key=f"{key}-undo", on_click=intake.undo_corrections)
-        mappable = bool(intake.table or intake.needs_sheet)
-        if error:  # the panel opens by itself, and then stays until it is closed
+            st.button(
+                f"Undo {counted(intake.corrected, 'correction')}", key=f"{key}-undo", on_click=intake.undo_corrections
+            )
+        # The panel opens by itself for what no offered answer may settle, and stays until it is closed.
+        if fresh and (error or any(question.rows is None and question.name in study.names for question in questions)):
             st.session_state[f"{key}-matching"] = True
-        matching = mappable and st.toggle("Match columns and values", key=f"{key}-matching", disabled=bool(error))
+        matching = bool(intake.table) and st.toggle("Match columns and values", key=f"{key}-matching")
         st.button("Clear", key=f"{key}-clear", on_click=forget, args=(key,))
-    with st.container(key=f"file-help-{key}"):
+    with st.container(key=f"file-help-{key}", gap="xsmall"):
         if error:
-            show("problems", ["Choose the sheet that holds the patients." if intake.needs_sheet else error])
+            show("problems", [error])
+        if questions:
+            ask(key, intake, questions)
+        show_answers(key, intake)
         if matching:
-            mapping_panel(key, intake, fields)
-    return None if error else intake
+            mapping_panel(key, intake, fields, account)
+    return None if error or questions else intake
+
+
+class _Outcome(NamedTuple):
+    account: Account | None = None
+    questions: Sequence[Question] = ()
+    error: str = ""
+
+
+def _read(intake: Intake, read: Callable[[Intake], Account]) -> _Outcome:
+    try:
+        if intake.error:
+            raise intake.error
+        return _Outcome(read(intake))
+    except OpenQuestionsError as error:
+        return _Outcome(error.account, error.questions)
+    except ErocError as error:
+        return _Outcome(error=str(error))
 
 
 def _ask_for_file(

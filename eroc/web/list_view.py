@@ -10,13 +10,14 @@ import pandas as pd
 import streamlit as st
 
 from eroc.arrays import Array
-from eroc.errors import ErocError
+from eroc.reading.account import Account
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.workbooks import to_excel
 from eroc.risk.model import Model
 from eroc.web.markup import show
 from eroc.web.navigation import open_in_calculator
+from eroc.web.questions import show_account
 from eroc.web.result import show_result
 from eroc.workflows.intake import Cell, Intake
 from eroc.workflows.patient_list import ORDERS, PatientList
@@ -30,23 +31,20 @@ _SCORED, _CHOSEN, _CLICK, _IN_STEP = (f"{KEY}-{name}" for name in ("scored", "ch
 _columns = st.column_config
 
 
-def score(model: Model, intake: Intake) -> str:
-    """Keep the list for this visitor, or say why there is none."""
+def score(model: Model, intake: Intake) -> Account:
+    """Keep the list for this visitor."""
     assert intake.table
     before: PatientList | None = st.session_state.get(_SCORED)
-    try:
-        if before and before.model is model:
-            scored = rescore_list(model, before.scored, intake.table, intake.mapping)
-        else:
-            scored = score_list(model, intake.table, intake.mapping)
-    except ErocError as error:
-        return str(error)
+    if before and before.model is model:
+        scored = rescore_list(model, before.scored, intake.table, intake.mapping)
+    else:
+        scored = score_list(model, intake.table, intake.mapping)
     if before and (
         before.mapping.sheet != intake.mapping.sheet or not before.scored.results.index.equals(scored.results.index)
     ):
         st.session_state[_CHOSEN] = None  # that place may now be another patient's
     st.session_state[_SCORED] = PatientList(model, scored, intake.mapping)
-    return ""
+    return scored.account
 
 
 def show_list(intake: Intake) -> None:
@@ -57,6 +55,8 @@ def show_list(intake: Intake) -> None:
     with st.container(key="list-title", gap=None):
         show("subheading", f"Risk of {patients.model.study.outcome.phrase}: {patients.summary}")
         show("notice", patients.model.provenance)
+        if surprises := [*patients.scored.account.unexpected(), *patients.scored.account.notes]:
+            show("note", " ".join(surprises))
     with st.container(key="list-tools", horizontal=True, vertical_alignment="center"):
         by = st.segmented_control(
             "Order",
@@ -83,6 +83,7 @@ def show_list(intake: Intake) -> None:
     if (place := st.session_state.get(_CHOSEN)) is not None:
         with both:
             _explain(patients, place)
+    show_account(patients.scored.account)
 
 
 def _page(order: Array) -> Array:
@@ -97,7 +98,7 @@ def _page(order: Array) -> Array:
 
 
 def _downloads(intake: Intake, patients: PatientList, order: Array) -> None:
-    source = intake.name + (f", with {intake.corrected:,} corrected on the page" if intake.corrected else "")
+    source = intake.title + (f", with {intake.corrected:,} corrected on the page" if intake.corrected else "")
     files: dict[str, tuple[str, Callable[[], bytes]]] = {
         "Download Excel": ("xlsx", lambda: to_excel(patients.scored.joined())),
         "Download CSV": ("csv", lambda: to_csv(patients.scored.joined()).encode("utf-8-sig")),

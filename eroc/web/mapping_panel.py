@@ -9,8 +9,9 @@ import pandas as pd
 import streamlit as st
 
 from eroc.errors import ErocError
-from eroc.reading.columns import candidate_columns
+from eroc.reading.account import Account, Use
 from eroc.reading.mapping import DATE_ORDERS, Mapping, parse_mapping
+from eroc.reading.tables import Table
 from eroc.study.spelling import header_key
 from eroc.web.markup import show
 from eroc.web.uploads import file_taker
@@ -23,10 +24,10 @@ _HEADER = "header:"  # keeps a header from being taken for another option
 _BOX_WIDTH = 230
 
 
-def mapping_panel(key: str, intake: Intake, fields: Sequence[str]) -> None:
-    panel = _Panel(key, intake)
+def mapping_panel(key: str, intake: Intake, fields: Sequence[str], account: Account | None) -> None:
+    panel = _Panel(key, intake, account)
     with st.container(key=f"card-mapping-{key}"):
-        if len(intake.sheets) > 1 or intake.needs_sheet:
+        if len(intake.sheets) > 1:
             sheets = {"": "Find it automatically"} | {sheet: sheet for sheet in intake.sheets}
             panel.choose("Sheet", "sheet", sheets, intake.mapping.sheet, lambda m, sheet: replace(m, sheet=sheet))
         columns, values, saved = st.tabs(["Columns", "Values", "Save or load"])
@@ -34,14 +35,22 @@ def mapping_panel(key: str, intake: Intake, fields: Sequence[str]) -> None:
             with columns, st.container(horizontal=True):
                 panel.columns(intake.table.frame, fields)
             with values:
-                panel.values(intake.table.frame, fields)
+                panel.values(intake.table, fields)
         with saved:
             panel.save_or_load()
 
 
 class _Panel:
-    def __init__(self, key: str, intake: Intake) -> None:
-        self.key, self.intake, self.study, self.mapping = key, intake, intake.study, intake.mapping
+    def __init__(self, key: str, intake: Intake, account: Account | None) -> None:
+        self.key = key
+        self.intake = intake
+        self.study = intake.study
+        self.mapping = intake.mapping
+        # Where each field was found: its own column, or else one that was checked for it.
+        columns = sorted(account.columns if account else [], key=lambda column: column.use == Use.READ)
+        self.found = {
+            column.name: column for column in columns if column.use == Use.READ or column.name not in self.study.names
+        }
 
     def choose(
         self, label: str, name: str, options: dict[str, str], chosen: str, change: Callable[[Mapping, str], Mapping]
@@ -66,22 +75,20 @@ class _Panel:
         study, mapping, headers = self.study, self.mapping, list(frame.columns)
         offered = {_HEADER + header: header for header in matching.nameable(headers)}
         for name in fields:
-            found = candidate_columns(study, headers, matching.with_column(mapping, name)).get(name, [])
-            automatic = f"Found: {headers[found[0].position]}" if len(found) == 1 else "Several columns: choose one"
-            options = {"": automatic if found else "No column found"}
+            automatic = f"Found: {self.found[name].header}" if name in self.found else "No column found"
+            options = {"": "Find it automatically" if name in {*mapping.columns, *mapping.unknown} else automatic}
             if name not in study.names or not study[name].required:
                 options[_UNKNOWN] = "Unknown for everyone"
             chosen = _UNKNOWN if name in mapping.unknown else ""
             if not chosen and name in mapping.columns:
-                wanted = mapping.columns[name]
+                wanted = " + ".join(mapping.headers(name))
                 chosen = _HEADER + next((h for h in headers if header_key(h) == header_key(wanted)), wanted)
-            label = matching.field_label(study, name)
+            label = study.label_of(name)
             self.choose(label, f"column-{name}", options | offered, chosen, partial(_with_column, name))
 
-    def values(self, frame: pd.DataFrame, fields: Sequence[str]) -> None:
+    def values(self, table: Table, fields: Sequence[str]) -> None:
         study, mapping = self.study, self.mapping
-        columns = matching.sole_columns(study, frame, mapping)
-        coded = {name: field for name, field in matching.coded_fields(study, fields).items() if name in columns}
+        coded = {name: field for name, field in matching.coded_fields(study, fields).items() if name in self.found}
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.selectbox(
                 "Field",
@@ -102,7 +109,7 @@ class _Panel:
         if not name:
             return
         field = coded[name]
-        values = matching.column_values(study, field, frame.iloc[:, [columns[name].position]], mapping)
+        values = matching.column_values(study, field, table, mapping, self.found[name].position)
         meanings = {choice: field.show(choice) for choice in field.codes}
         meanings |= {} if field.required else {_UNKNOWN: field.show(None)}
         with st.container(horizontal=True):
@@ -122,11 +129,13 @@ class _Panel:
 
         def load(_name: str, content: bytes) -> None:
             try:
-                self.intake.remap(parse_mapping(content, self.study))
+                self.intake.load(parse_mapping(content, self.study))
             except ErocError as error:
                 st.session_state[refusal] = str(error)
 
-        st.download_button("Download this mapping", mapping.to_json, "mapping.json", on_click="ignore")
+        st.download_button(
+            "Download this mapping", partial(mapping.to_json, self.study), "mapping.json", on_click="ignore"
+        )
         file_taker("Or load a mapping that you saved before", f"{self.key}-map-upload", ["json"], load)
         if refusal in st.session_state:
             show("problems", [st.session_state.pop(refusal)])

@@ -5,15 +5,16 @@ from functools import partial
 
 import streamlit as st
 
-from eroc.errors import ErocError
 from eroc.metrics.decisions import COST
-from eroc.reading.cohort import Cohort, read_cohort
+from eroc.reading.account import Account
+from eroc.reading.cohort import Cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reports.charts import marked
 from eroc.reports.document import Bullets, Chart, Note, Text
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.thresholds import accuracy_grid, threshold_blocks
-from eroc.reports.update import METHOD_NAMES, update_report
+from eroc.reports.update import METHOD_NAMES
 from eroc.reports.validation import THRESHOLD_SECTION
 from eroc.risk.model import Model
 from eroc.web.documents import folded, show_blocks, show_sections
@@ -31,16 +32,14 @@ _COHORT, _VALIDATION, _UPDATE, _METHOD = (f"{KEY}-{name}" for name in ("cohort",
 _MOST_REFUSALS = 500
 
 
-def read(model: Model, intake: Intake) -> str:
-    """Keep the cohort for this visitor, or say why there is none. Whatever was made from the last one goes."""
+def read(model: Model, intake: Intake) -> Account:
+    """Keep the cohort for this visitor. Whatever was made from the last one goes."""
     assert intake.table
     drop(_COHORT, _VALIDATION, _UPDATE, _METHOD)
-    try:
-        st.session_state[_COHORT] = cohort = read_cohort(intake.table, model.study, intake.mapping)
-        cohort.require(1, "Validation")
-    except ErocError as error:
-        return " ".join([str(error), *(st.session_state[_COHORT].refusals[:3] if _COHORT in st.session_state else [])])
-    return ""
+    cohort = read_cohort(intake.table, model.study, intake.mapping, model.fitted_ranges)
+    cohort.require(1, "Validation")
+    st.session_state[_COHORT] = cohort
+    return cohort.account
 
 
 def show_validation(model: Model, intake: Intake) -> None:
@@ -139,7 +138,7 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
         persist_state="session",
     )
     update = options[method]
-    summary, table, performance, *_ = update_report(model, update.model, update.figures).sections
+    summary, table, performance, *_ = update.report.sections
     with comparison:
         advice = [block for block in summary.blocks if isinstance(block, Bullets)]
         show_blocks([*advice, *table.blocks])

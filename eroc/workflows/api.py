@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from eroc.errors import ErocError
-from eroc.reading.columns import ColumnError
+from eroc.reading.cells import cell_text
 from eroc.reading.patients import Patients, Problem
-from eroc.reading.values import cell_text
+from eroc.reading.questions import OpenQuestionsError
 from eroc.risk.curves import landmarks
 from eroc.risk.model import Model, input_headers
 
@@ -101,8 +101,9 @@ def _check(model: Model, records: list[Record]) -> Patients:
         frame = pd.DataFrame([[cell_text(records[row][key]) for key in keys] for row in rows], None, keys, object)
         try:
             patients = model.check(frame)
-        except ColumnError as error:
-            everyone.problems.update({row: [Problem(name, "", error.fault) for name in error.fields] for row in rows})
+        except OpenQuestionsError as error:
+            missing = [Problem(each.name, "", "is missing; give it, if only as unknown") for each in error.questions]
+            everyone.problems.update(dict.fromkeys(rows, missing))
             continue
         everyone.values[rows] = patients.values
         for name, choices in patients.choices.items():

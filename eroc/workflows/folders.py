@@ -2,11 +2,13 @@
 
 import json
 import tempfile
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from eroc.errors import ErocError
 from eroc.files import write_whole
+from eroc.reading.account import Account
 from eroc.reports.about import about
 from eroc.reports.document import Document
 from eroc.reports.rendering import to_html, to_markdown
@@ -44,7 +46,8 @@ def concordance_of(curve_figures: dict[str, Any] | None) -> dict[str, Any]:
     return {"c_index": curve_figures["models"][SERVED_CURVE]["c_index"]} if curve_figures else {}
 
 
-def report_files(document: Document, metrics: dict[str, Any]) -> dict[str, bytes]:
+def report_files(document: Document, metrics: dict[str, Any], account: Account | None = None) -> dict[str, bytes]:
+    metrics = metrics | ({"reading": asdict(account)} if account else {})
     return {"report.html": to_html(document).encode(), "metrics.json": (json.dumps(metrics, indent=1) + "\n").encode()}
 
 

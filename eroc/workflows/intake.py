@@ -2,14 +2,12 @@
 
 import hashlib
 from dataclasses import replace
-from functools import cached_property
 
 from eroc.errors import ErocError
-from eroc.reading.limits import PATIENT_LIMITS
+from eroc.reading.cells import cell_text
 from eroc.reading.mapping import NO_MAPPING, Mapping
-from eroc.reading.tables import MOST_TITLE_ROWS, SheetChoiceError, Table, read_table
-from eroc.reading.values import cell_text
-from eroc.reading.workbooks import is_workbook, read_sheets
+from eroc.reading.questions import Choice, quoted
+from eroc.reading.tables import Table, read_table
 from eroc.study.definition import Study
 
 Cell = tuple[int, int]  # the row's number in the file, and the column's position
@@ -26,20 +24,36 @@ class Intake:
         self.revision = 0  # rises with every change
         self.table: Table | None = None
         self.corrected = 0  # cells of `table` that differ from the file
-        self.error, self.needs_sheet = "", False
+        self.error: ErocError | None = None
+        self.sheets: list[str] = []
+        self.answered: list[tuple[Choice, Mapping]] = []  # each with the mapping before it
         self._as_read: Table | None = None
         # Tied to a row's content as well as its number, so that none can land on another sheet's patient.
         self._corrections: dict[_RowAsRead, dict[int, str]] = {}
         self._read()
 
-    @cached_property
-    def sheets(self) -> list[str]:
-        if not is_workbook(self._content) or not (self.table or self.needs_sheet):
-            return []
-        return list(read_sheets(self._content, PATIENT_LIMITS, MOST_TITLE_ROWS))
+    @property
+    def title(self) -> str:
+        return f"{self.name}, sheet {quoted(self.table.sheet)}" if self.table and self.table.sheet else self.name
+
+    def answer(self, choice: Choice) -> None:
+        answered = [*self.answered, (choice, self.mapping)]
+        self.remap(self.mapping.merged(choice.entry))
+        self.answered = answered
+
+    def take_back(self) -> None:
+        if self.answered:
+            *earlier, (_, mapping) = self.answered
+            self.remap(mapping)
+            self.answered = earlier
+
+    def load(self, mapping: Mapping) -> None:
+        """A saved mapping names the sheet of an earlier file, so it never chooses this file's."""
+        self.remap(replace(mapping, sheet=self.mapping.sheet))
 
     def remap(self, mapping: Mapping) -> None:
         before, self.mapping = self.mapping, mapping
+        self.answered = []
         self.revision += 1
         # Only these bear on where the table is found.
         if (before.sheet, before.columns, before.unknown) != (mapping.sheet, mapping.columns, mapping.unknown):
@@ -57,9 +71,12 @@ class Intake:
 
     def _read(self) -> None:
         try:
-            self._as_read, self.error, self.needs_sheet = read_table(self._content, self.study, self.mapping), "", False
+            self._as_read = read_table(self._content, self.study, self.mapping)
+            self.error = None
+            self.sheets = self._as_read.sheets
         except ErocError as error:
-            self._as_read, self.error, self.needs_sheet = None, str(error), isinstance(error, SheetChoiceError)
+            self._as_read = None
+            self.error = error.with_traceback(None)
         self._apply_corrections()
 
     def _row(self, row: int) -> _RowAsRead | None:
@@ -79,4 +96,4 @@ class Intake:
                     if text != cells[position]:
                         frame.iloc[int(frame.index.searchsorted(row)), position] = text
                         self.corrected += 1
-        self.table = replace(self._as_read, frame=frame)
+        self.table = replace(self._as_read, frame=frame, uncorrected=self._as_read.frame)

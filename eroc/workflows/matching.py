@@ -6,13 +6,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from eroc.reading.columns import Column, candidate_columns
+from eroc.reading.codes import judge_column, read_column
+from eroc.reading.columns import Column
+from eroc.reading.draft import Draft
 from eroc.reading.mapping import Mapping
-from eroc.reading.outcomes import yes_or_no_field
-from eroc.reading.patients import Cells, Patients, check_fields, read_field
-from eroc.study.definition import Outcome, Predictor, Study
+from eroc.reading.outcome_columns import flag_field
+from eroc.reading.tables import Table
+from eroc.study.definition import BIRTH_DATE, Outcome, Predictor, Study
 from eroc.study.spelling import header_key, value_key
 
 
@@ -44,18 +45,18 @@ def outcome_forms(outcome: Outcome) -> list[OutcomeForm]:
     return forms
 
 
-def field_label(study: Study, name: str) -> str:
-    if name in study.names:
-        return study[name].label
-    return "Patient ID" if name == "id" else name.replace("_", " ").capitalize()
+def list_fields(study: Study) -> list[str]:
+    """What can be matched in a list, which has no outcome."""
+    outcome = [
+        name for role, name in study.outcome.roles.items() if role != "start_date" or BIRTH_DATE not in study.mappable
+    ]
+    return [name for name in study.mappable if name not in [*outcome, "centre"]]
 
 
 def coded_fields(study: Study, fields: Sequence[str]) -> dict[str, Predictor]:
     """Those of `fields` whose values can be mapped: the predictors, and outcomes that are a yes or no."""
-    outcome = study.outcome
-    coded = {predictor.name: predictor for predictor in study.predictors}
-    for name in filter(None, [outcome.binary, outcome.event, outcome.competing]):
-        coded[name] = replace(yes_or_no_field(outcome, name), label=field_label(study, name))
+    flags = [flag_field(study.outcome, role) for role in ("binary", "event", "death") if role in study.outcome.roles]
+    coded = {field.name: field for field in [*study.predictors, *flags]}
     return {name: coded[name] for name in fields if name in coded}
 
 
@@ -65,40 +66,41 @@ def nameable(headers: Sequence[str]) -> list[str]:
     return [header for header in headers if header_key(header) and counts[header_key(header)] == 1]
 
 
-def sole_columns(study: Study, frame: pd.DataFrame, mapping: Mapping) -> dict[str, Column]:
-    candidates = candidate_columns(study, frame.columns, mapping)
-    return {name: columns[0] for name, columns in candidates.items() if len(columns) == 1}
-
-
-def column_values(study: Study, field: Predictor, column: pd.DataFrame, mapping: Mapping) -> list[Value]:
-    """The distinct values of a one-column table, refused ones first. Numbers that need no help are left out."""
-    texts = list({value_key(text): text.strip() for text in Cells.of(column.iloc[:, 0]).texts}.values())
-    meanings = mapping.values.get(field.name, {})
-    distinct = pd.DataFrame({column.columns[0]: texts}, dtype=object)
-    if field.name in study.names:
-        patients = check_fields(study, distinct, replace(mapping, unknown=[n for n in study.names if n != field.name]))
-        choices = patients.choices.get(field.name, np.full(len(texts), "")).tolist()
-    else:
-        patients = Patients(np.empty((len(texts), 0)))
-        codes = read_field(patients, field, Cells.of(distinct.iloc[:, 0]), mapping)
-        choices = ["" if np.isnan(code) else field.levels[int(code)] for code in codes]
-    refused = {row for row, faults in patients.problems.items() if any(f.field == field.name for f in faults)}
-    meant = {value_key(typed): meaning for typed, meaning in meanings.items()}
-    values = [
-        Value(text, None if row in refused else field.show(choices[row] or None), meant.get(value_key(text)))
-        for row, text in enumerate(texts)
-        if text
-    ]
-    values = [value for value in values if field.levels or value.read_as is None or value.meant is not None]
+def column_values(study: Study, field: Predictor, table: Table, mapping: Mapping, position: int) -> list[Value]:
+    """A column's distinct values, refused ones first. Numbers that need no help are left out."""
+    draft = Draft(table, study, mapping)
+    column = next(
+        (each for each in draft.candidates.get(field.name, []) if each.position == position), Column(position)
+    )
+    meanings = read_column(draft, field, column)
+    judge_column(draft, field, column, meanings)
+    cells = draft.typed(position)
+    doubted = {
+        place for each in draft.questions if each.rows is not None for place in np.unique(cells.which[each.rows])
+    }
+    meant = {value_key(typed): meaning for typed, meaning in mapping.values.get(field.name, {}).items()}
+    distinct = {
+        value_key(text): Value(
+            text.strip(),
+            None if meaning.fault or place in doubted else field.show(meaning.choice or None),
+            meant.get(value_key(text)),
+        )
+        for place, (text, meaning) in enumerate(zip(cells.texts, meanings, strict=True))
+        if text.strip()
+    }
+    values = [each for each in distinct.values() if field.levels or each.read_as is None or each.meant is not None]
     # A value keeps its place once it is mapped.
     return sorted(values, key=lambda value: (value.read_as is not None and value.meant is None, value.typed))
 
 
 def with_column(mapping: Mapping, name: str, header: str = "", unknown: bool = False) -> Mapping:
     """With neither a header nor `unknown`, the field is found by its header again."""
-    columns = {f: h for f, h in mapping.columns.items() if f != name and header_key(h) != header_key(header)}
-    others = [field for field in mapping.unknown if field != name]
-    return replace(mapping, columns=columns | ({name: header} if header else {}), unknown=others + [name] * unknown)
+    cleared = replace(
+        mapping,
+        columns={field: chosen for field, chosen in mapping.columns.items() if field != name},
+        unknown=[field for field in mapping.unknown if field != name],
+    )
+    return cleared.merged(Mapping(columns={name: header} if header else {}, unknown=[name] if unknown else []))
 
 
 def with_scale(mapping: Mapping, name: str, scale: str) -> Mapping:

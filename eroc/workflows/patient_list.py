@@ -11,9 +11,9 @@ import pandas as pd
 
 from eroc.arrays import Array
 from eroc.locations import DEMO_COHORT
-from eroc.reading.columns import candidate_columns
+from eroc.reading.account import Use
+from eroc.reading.cells import cell_text
 from eroc.reading.mapping import Mapping
-from eroc.reading.values import cell_text
 from eroc.reports import wording
 from eroc.reports.assessment import Assessment
 from eroc.reports.document import Bullets, Document, Grid, Note, Section
@@ -67,8 +67,8 @@ class PatientList:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        found = candidate_columns(self.model.study, self.scored.table.frame.columns, self.mapping)
-        return {name: columns[0].position for name, columns in found.items()}
+        read = [column for column in self.scored.account.columns if column.use == Use.READ]
+        return {column.name: column.position for column in reversed(read)}
 
     @cached_property
     def other_columns(self) -> list[int]:
@@ -114,14 +114,10 @@ class PatientList:
 
     def bad_cells(self, most: int) -> list[BadCell]:
         frame, problems = self.scored.table.frame, self.scored.patients.problems
-        # An exclusion is reported under its own header, and the 27 of "3/27" under a field with no column.
-        positions = {header: position for position, header in enumerate(frame.columns)} | self._positions
-        for predictor in self.model.study.predictors:
-            if predictor.at_most and predictor.name in positions:
-                positions.setdefault(predictor.at_most, positions[predictor.name])
         cells = []
         for place, problem in islice(((at, each) for at in sorted(problems) for each in problems[at]), most):
-            position, places = positions.get(problem.field), np.array([place])
+            position = self._positions.get(problem.field) if problem.position is None else problem.position
+            places = np.array([place])
             value = "" if position is None else self.texts(places, position)[0]
             fault = problem.fault if problem.value in ("", value.strip()) else f"{problem.value} {problem.fault}"
             who = self.identities(places)[0]
@@ -169,7 +165,7 @@ class PatientList:
         return self.model.answers(self.scored.patients)
 
     def _label(self, name: str) -> str:
-        return self.model.study[name].label if name in self.model.study.names else name
+        return self.model.study.label_of(name) if name in self.model.study.mappable else name
 
     def _inputs(self, place: int) -> str:
         if place in self.scored.patients.problems:

@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 
 from eroc.progress import Progress, silently
+from eroc.reading.account import Account
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients
+from eroc.reading.reader import Reading, read_patients
 from eroc.reading.tables import Table
 from eroc.risk.model import Model, input_headers
 
@@ -16,12 +18,14 @@ from eroc.risk.model import Model, input_headers
 class ScoredList:
     table: Table
     patients: Patients
+    account: Account
     results: pd.DataFrame
 
     def joined(self) -> pd.DataFrame:
         """The input's own columns, then the results."""
-        headers = input_headers(list(self.table.frame.columns), self.results.columns)
-        return pd.concat([self.table.frame.set_axis(headers, axis=1), self.results], axis=1)
+        results = self.results.assign(sheet=self.table.sheet) if self.table.sheets[1:] else self.results
+        headers = input_headers(list(self.table.frame.columns), results.columns)
+        return pd.concat([self.table.frame.set_axis(headers, axis=1), results], axis=1)
 
     def refusals(self) -> list[str]:
         problems = self.results["problem"]
@@ -31,11 +35,12 @@ class ScoredList:
 def score_list(
     model: Model, table: Table, mapping: Mapping = NO_MAPPING, explain: bool = False, progress: Progress = silently
 ) -> ScoredList:
-    patients = _check(model, table, mapping)
+    reading = _read(model, table, mapping)
+    patients = reading.patients
     results = model.results(patients)
     if explain:
         results |= model.explanations(patients, progress)
-    return ScoredList(table, patients, pd.DataFrame(results, index=table.frame.index))
+    return ScoredList(table, patients, reading.account, pd.DataFrame(results, index=table.frame.index))
 
 
 def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mapping = NO_MAPPING) -> ScoredList:
@@ -43,7 +48,8 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
     if not table.frame.index.equals(before.table.frame.index):
         return score_list(model, table, mapping)
     # Every row is checked, since what a code means can depend on the rest of its column.
-    patients = _check(model, table, mapping)
+    reading = _read(model, table, mapping)
+    patients = reading.patients
     rows = _differing(before.patients, patients)
     results = before.results.copy()
     if rows:
@@ -55,13 +61,11 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
         )
         for name, column in model.results(changed).items():
             results.loc[results.index[rows], name] = column
-    return ScoredList(table, patients, results)
+    return ScoredList(table, patients, reading.account, results)
 
 
-def _check(model: Model, table: Table, mapping: Mapping) -> Patients:
-    patients = model.check(table.frame, mapping)
-    table.refuse_ragged_rows(patients)
-    return patients
+def _read(model: Model, table: Table, mapping: Mapping) -> Reading:
+    return read_patients(table, model.study, mapping, model.fitted_ranges).settled()
 
 
 def _differing(old: Patients, new: Patients) -> list[int]:

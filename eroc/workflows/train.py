@@ -10,6 +10,7 @@ from eroc.fitting.training import Recipe, train_model
 from eroc.fitting.workers import Workers, on_one_thread
 from eroc.reading.cohort import Cohort
 from eroc.reports.about import about
+from eroc.reports.reading import with_reading
 from eroc.risk.model import Model
 from eroc.workflows.folders import concordance_of, report_files, write_model
 
@@ -28,6 +29,7 @@ def training_metrics(model: Model) -> dict[str, Any]:
 
 def train(cohort: Cohort, folder: Path, recipe: Recipe, workers: Workers) -> Model:
     model = on_one_thread(partial(train_model, cohort, recipe, workers))
-    report = replace(about(model), title="Training report")
-    write_model(folder, model, report_files(report, training_metrics(model)))
+    card = about(model)
+    report = replace(card, title="Training report", sections=with_reading(card.sections, cohort.account))
+    write_model(folder, model, report_files(report, training_metrics(model), cohort.account))
     return model

@@ -19,7 +19,9 @@ from eroc.metrics.performance import bootstrap, performance
 from eroc.metrics.sample_size import training_size
 from eroc.metrics.scores import log_losses, weighted_mean
 from eroc.metrics.survival import validate_curves
+from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
+from eroc.reports.document import Document
 from eroc.reports.update import update_report
 from eroc.risk.folder import model_files
 from eroc.risk.model import Model
@@ -34,6 +36,11 @@ class Update:
     parent: Model
     model: Model
     figures: dict[str, Any]
+    account: Account
+
+    @property
+    def report(self) -> Document:
+        return update_report(self.parent, self.model, self.figures, self.account)
 
     @property
     def changes_risks(self) -> bool:
@@ -42,7 +49,7 @@ class Update:
     def reports(self) -> dict[str, bytes]:
         measures = self.figures["methods"][self.figures["method"]]["measures"]
         metrics = headline(self.model, self.figures, measures) | {"method": self.figures["method"]}
-        return report_files(update_report(self.parent, self.model, self.figures), metrics)
+        return report_files(self.report, metrics, self.account)
 
     def zipped(self) -> bytes:
         content = io.BytesIO()
@@ -90,7 +97,9 @@ def _apply(
     method = method or figures["recommended"]
     model = updated_model(parent, cohort, method, lines[method], late_ratio)
     curves = validate_curves(model, cohort, figures["seed"])
-    return Update(parent, model, plain(figures | {"method": method, "late_ratio": late_ratio, "curves": curves}))
+    return Update(
+        parent, model, plain(figures | {"method": method, "late_ratio": late_ratio, "curves": curves}), cohort.account
+    )
 
 
 def _option(cohort: Cohort, line: Line, held_out: Array, unchanged: Array, seed: int) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from eroc.metrics.decisions import accuracy, cut_point
 from eroc.metrics.description import describe_fields, nearly_the_same
 from eroc.metrics.estimate import plain
 from eroc.metrics.validation import group_figures, validation_figures
+from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
 from eroc.reports.document import Document
 from eroc.reports.spreadsheets import to_csv
@@ -29,10 +30,11 @@ class Validation:
     model: Model
     figures: dict[str, Any]
     predictions: pd.DataFrame
+    account: Account
 
     @property
     def report(self) -> Document:
-        return validation_report(self.model, self.figures)
+        return validation_report(self.model, self.figures, self.account)
 
     def without_outside(self) -> "Validation":
         return replace(self, figures={name: each for name, each in self.figures.items() if name != "outside"})
@@ -49,7 +51,7 @@ class Validation:
 
     def files(self) -> dict[str, bytes]:
         metrics = headline(self.model, self.figures, self.figures["measures"])
-        return report_files(self.report, metrics) | {PREDICTIONS: to_csv(self.predictions).encode()}
+        return report_files(self.report, metrics, self.account) | {PREDICTIONS: to_csv(self.predictions).encode()}
 
 
 def demo_cohort(study: Study) -> Callable[[], bytes] | None:
@@ -108,5 +110,6 @@ def validate(model: Model, cohort: Cohort, file_hash: str, seed: int = 0, outsid
         "weight": censoring_weights(outcomes),
         **({} if outcomes.days is None else {"days": outcomes.days, "status": outcomes.status.astype(int)}),
         "model": model.signature,
+        **({"sheet": cohort.account.sheet} if cohort.account.sheet else {}),
     }
-    return Validation(model, plain(figures), pd.DataFrame(columns))
+    return Validation(model, plain(figures), pd.DataFrame(columns), cohort.account)

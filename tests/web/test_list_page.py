@@ -70,7 +70,7 @@ def test_a_file_is_mapped_on_the_page_and_the_mapping_serves_again(app, referenc
     expected = percents(reference, demo.assign(grade="", response="TRG3-5", sex="female"))
     assert grid(app)["Risk"].tolist() == expected
 
-    mapping = app.session_state["list-file"].mapping.to_json()
+    mapping = app.session_state["list-file"].mapping.to_json(reference.study)
     run(app.button(key="list-clear").click())
     upload(app, saved)
     run(app.file_uploader[0].upload("mapping.json", b"not a mapping"))
@@ -94,11 +94,15 @@ def test_another_page_can_take_a_file_with_outcomes():
     def page():
         import streamlit as st
 
+        from eroc.reading.cohort_reader import read_cohort
         from eroc.web.file_input import file_input
         from eroc.web.serving import current_model
 
+        def read(intake):
+            return read_cohort(intake.table, study).account
+
         study = current_model().study
-        st.session_state["taken"] = file_input("cohort", study, study.fields, lambda intake: "")
+        st.session_state["taken"] = file_input("cohort", study, study.fields, read)
 
     content = DEMO_COHORT.read_bytes()
     app = AppTest.from_function(page, default_timeout=120).run()

@@ -15,7 +15,7 @@ from test_list_page import download
 import eroc
 from eroc.arrays import expit, logit
 from eroc.locations import DEMO_COHORT
-from eroc.reading.cohort import read_cohort
+from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_table
 from eroc.reports.workbooks import template
 from eroc.workflows.matching import outcome_forms

@@ -1,0 +1,127 @@
+"""The reading of a table: its patients, an account of how it was understood, and the questions that it raises."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from eroc.arrays import Array
+from eroc.errors import ErocError
+from eroc.reading.account import Account, LeftOut
+from eroc.reading.cohort import Cohort
+from eroc.reading.draft import Draft
+from eroc.reading.eligibility import check_eligibility
+from eroc.reading.fields import check_bounds, read_fields
+from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.outcomes import Outcomes
+from eroc.reading.patients import Patients, Problem, odd_combinations, warn_beyond
+from eroc.reading.questions import OpenQuestionsError, Question
+from eroc.reading.repeats import identifier_columns
+from eroc.reading.tables import Table
+from eroc.study.definition import Exclusion, Study
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """What every page and command gets from a file. While there is a question, there is no result."""
+
+    patients: Patients  # a row for each of the table's
+    account: Account
+    questions: list[Question]
+    cohort: Cohort | None = None  # those who can be analysed, if that was asked for and no question is open
+
+    def settled(self) -> "Reading":
+        if self.questions:
+            raise OpenQuestionsError(self.questions, self.account)
+        return self
+
+
+def read_patients(
+    table: Table, study: Study, mapping: Mapping = NO_MAPPING, fitted_ranges: Array | None = None
+) -> Reading:
+    """A list to be scored. `fitted_ranges` are a model's, beyond which a patient gets a caution."""
+    draft = Draft(table, study, mapping)
+    read_predictors(draft, fitted_ranges)
+    for position in identifier_columns(draft):
+        draft.use(position, "id")
+    table.refuse_ragged_rows(draft.patients)
+    reasons = {row: reason_of(study, problems) for row, problems in draft.patients.problems.items()}
+    return Reading(draft.patients, account_of(draft, reasons), draft.questions)
+
+
+def read_predictors(draft: Draft, fitted_ranges: Array | None) -> list[tuple[Exclusion, int]]:
+    """Gives the columns that were checked for eligibility."""
+    read_fields(draft)
+    check_bounds(draft)
+    for message, rows in odd_combinations(draft.study, draft.patients.values).items():
+        draft.patients.warn(rows, message)
+    if fitted_ranges is not None:
+        warn_beyond(draft.patients, draft.study, fitted_ranges)
+    return check_eligibility(draft)
+
+
+def check_patients(
+    study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING, fitted_ranges: Array | None = None
+) -> Patients:
+    """For a program, which cannot be asked: a question refuses the patients that it puts in doubt."""
+    draft = _draft_of(study, frame, mapping)
+    read_predictors(draft, fitted_ranges)
+    return _without_doubts(draft)
+
+
+def check_fields(study: Study, frame: pd.DataFrame) -> Patients:
+    """As `check_patients`, without the rules that relate one predictor to another."""
+    draft = _draft_of(study, frame, NO_MAPPING)
+    read_fields(draft)
+    return _without_doubts(draft)
+
+
+def _draft_of(study: Study, frame: pd.DataFrame, mapping: Mapping) -> Draft:
+    if not isinstance(frame, pd.DataFrame):
+        raise ErocError("Patients must be a pandas DataFrame. For one patient, use pd.DataFrame([patient]).")
+    return Draft(Table(frame), study, mapping)
+
+
+def _without_doubts(draft: Draft) -> Patients:
+    if about_all := [question for question in draft.questions if question.rows is None]:
+        raise OpenQuestionsError(about_all)
+    for question in draft.questions:
+        assert question.rows is not None
+        doubt = Problem(question.name or "The row", "", f"is in doubt: {question.cause.removesuffix('.')}")
+        for row in question.rows.nonzero()[0].tolist():
+            if all(problem.field != question.name for problem in draft.patients.problems[row]):
+                draft.patients.problems[row].append(doubt)
+    return draft.patients
+
+
+def reason_of(study: Study, problems: list[Problem]) -> str:
+    """It quotes no patient's value."""
+    if outside := next((problem for problem in problems if problem.outside), None):
+        return f"Outside the model ({outside.fault.partition(': ')[2]})"
+    if problems[0].field == "The row":
+        return "More cells than the header"
+    return f"No usable value for {problems[0].field}"
+
+
+def account_of(draft: Draft, reasons: dict[int, str], outcomes: Outcomes | None = None) -> Account:
+    """`reasons` says why each row that is left out is; `outcomes` is NaN where a row's cannot be used."""
+    left_out = []
+    for reason, count in Counter(reasons.values()).most_common():
+        rows = np.array([row for row, why in reasons.items() if why == reason])
+        known = outcomes.take(rows[outcomes.recorded[rows]]) if outcomes else Outcomes(np.zeros(0))
+        left_out.append(LeftOut(reason, count, known.events, known.non_events))
+    unknown = np.isnan(np.delete(draft.patients.values, list(reasons), axis=0)).sum(axis=0).tolist()
+    warnings = draft.patients.warnings.items()
+    cautions = Counter(message for row, messages in warnings if row not in reasons for message in messages)
+    used = {each.position for each in draft.used}
+    return Account(
+        rows=draft.size,
+        sheet=draft.table.sheet,
+        columns=draft.column_accounts(),
+        unused=[header for position, header in enumerate(draft.headers) if position not in used and header.strip()],
+        left_out=left_out,
+        unknown={each.label: count for each, count in zip(draft.study.predictors, unknown, strict=True) if count},
+        cautions=dict(cautions.most_common()),
+        notes=[*draft.table.notes, *draft.notes],
+    )
