@@ -20,8 +20,7 @@ LARGE_FILE = 50
 _CODE = re.compile(r"-?\d{1,5}")
 _MISSING_CODES = {-999, -99, -9, -1, 8, 9, 88, 95, 96, 97, 98, 99, 888, 999, 9999}
 _PILES = [range(95, 100), range(888, 889), range(995, 1000), range(9995, 10_000), range(99_999, 100_000)]
-_NEIGHBOURS = 15  # the values below a pile, which show how many would be there by chance
-_TIMES_CHANCE = 4
+_TIMES_CHANCE = 3
 
 Coding = dict[int, str]
 
@@ -197,10 +196,11 @@ def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Me
         ]
         if not inside or len(values) == 1:
             continue
-        neighbours = counts[(values >= pile.start - _NEIGHBOURS) & (values < pile.start)]
-        # Measurements heap on round numbers, so a pile must stand well above the commonest of its neighbours.
-        piled = [place for place in inside if counts[place] >= max(2, _TIMES_CHANCE * neighbours.max(initial=0) + 1)]
-        if piled and (counts[piled].sum() > 2 or values[values < pile.start].max(initial=0) < pile.start * 0.9):
+        below = [counts[(values >= pile.start - width) & (values < pile.start)] for width in (5, 10)]
+        # Measurements heap on round numbers, so a pile must also stand well above the commonest of its neighbours.
+        by_chance = max(_TIMES_CHANCE * below[0].max(initial=0), _TIMES_CHANCE * below[1].sum() / 5)
+        isolated = values[values < pile.start].max(initial=0) < 0.9 * pile.start
+        if piled := [place for place in inside if counts[place] > by_chance + (1 if isolated else 2)]:
             _ask_about_pile(draft, field, position, [int(values[place]) for place in piled])
         elif field.kind == "count" and values[inside].tolist() == [99] == values[values >= 80].tolist():
             meanings[inside[0]] = Meaning(fault="could be a code for a missing number; say what it means in a mapping")

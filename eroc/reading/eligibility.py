@@ -5,6 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
+from eroc.arrays import Array
 from eroc.reading.account import Use
 from eroc.reading.codes import bare_codes, tally
 from eroc.reading.columns import OPTIONAL_HEADERS, named_field
@@ -72,7 +73,9 @@ def _is_named(draft: Draft, exclusion: Exclusion, position: int) -> bool:
         return True
     words = draft.words(position)
     own = frozenset() if mentioned(words, exclusion.unless) else mentioned(words, exclusion.words)
-    return bool(own) and words <= own | FILLER | mentioned(words, draft.study.neutral_words)
+    return bool(own) and words <= own | FILLER | mentioned(
+        words, [*draft.study.neutral_words, draft.study.outcome.origin]
+    )
 
 
 def _shows(draft: Draft, exclusion: Exclusion, position: int) -> bool:
@@ -106,6 +109,9 @@ def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> No
     verdicts = [verdict(exclusion, text) for text in cells.texts]
     outside = cells.spread([each == Verdict.OUT for each in verdicts], bool)
     draft.refuse(outside, header, position, f"is outside the model: {exclusion.message}", outside=True)
+    bare = cells.spread([value_key(text) in map(value_key, exclusion.values) for text in cells.texts], bool)
+    if not named and exclusion.name and bare.any():
+        _ask_whether_meant(draft, exclusion, position, bare)
     errors = [
         cells.faults.get(at) or (text_fault(text) if text.startswith("#") else "")
         for at, text in enumerate(cells.texts)
@@ -117,6 +123,18 @@ def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> No
         _ask_about_codes(draft, exclusion, position)
     if exclusion.name or outside.any():
         draft.use(position, exclusion.name or "eligibility", Use.CHECKED, lambda: verdicts)
+
+
+def _ask_whether_meant(draft: Draft, exclusion: Exclusion, position: int, marked: Array) -> None:
+    """A bare yes means whatever its header does, and this header has words that are not known."""
+    header = draft.header(position)
+    taken = [*draft.mapping.headers(exclusion.name), draft.headers[position]]
+    choices = [
+        Choice(f"{header} gives {exclusion.label}: leave those patients out", Mapping(columns={exclusion.name: taken})),
+        draft.ignoring(position, "is about something else, or about follow-up"),
+    ]
+    cause = f"{header} may give {exclusion.label}, and {exclusion.message}."
+    draft.ask(Question(cause, f"It marks {draft.where(marked)}.", choices, "", exclusion.name, marked))
 
 
 def _ask_about_codes(draft: Draft, exclusion: Exclusion, position: int) -> None:
@@ -139,7 +157,8 @@ def _ask_about_codes(draft: Draft, exclusion: Exclusion, position: int) -> None:
 
 def ask_whether_later(draft: Draft, exclusion: Exclusion, position: int, outcomes: Outcomes) -> None:
     """A column such as "Metastasis" may record the outcome itself, and to leave its patients out would lose events."""
-    if not exclusion.later or draft.headers[position] in draft.mapping.headers(exclusion.name):
+    settled = draft.headers[position] in draft.mapping.headers(exclusion.name)
+    if settled or not exclusion.later or any(question.name == exclusion.name for question in draft.questions):
         return
     cells, known = draft.cells(position, exclusion.name), ~np.isnan(outcomes.status)
     marked = cells.spread([verdict(exclusion, text) == Verdict.OUT for text in cells.texts], bool) & known

@@ -36,12 +36,15 @@ class Histories:
         return Outcomes(status, np.where(self.happened == 1, self.event_day, end), horizon)
 
 
-def read_histories(draft: Draft, entries: dict[str, Entry]) -> Histories | None:
-    """None unless the file says both whether the event happened and when something did."""
+def read_histories(draft: Draft, entries: dict[str, Entry], flags_offered: list[Choice]) -> Histories | None:
+    """None unless the file says both whether the event happened and when something did.
+
+    `flags_offered` are the answers to "who had the event?", should that be asked.
+    """
     timed = entries.keys() & {*TIME_ROLES} or entries.keys() >= {"start_date", "event_date"} or "last_date" in entries
     if not (timed and entries.keys() & {"event", "event_time", "event_date"}):
         return None
-    return _Builder(draft, entries).build()
+    return _Builder(draft, entries, flags_offered).build()
 
 
 def _finite(days: Array) -> Array:
@@ -56,7 +59,8 @@ def _first_known(*columns: Array) -> Array:
 
 
 class _Builder:
-    def __init__(self, draft: Draft, entries: dict[str, Entry]) -> None:
+    def __init__(self, draft: Draft, entries: dict[str, Entry], flags_offered: list[Choice]) -> None:
+        self.flags_offered = flags_offered
         self.draft = draft
         self.outcome = draft.study.outcome
         self.entries = dict(entries)
@@ -116,7 +120,11 @@ class _Builder:
         if not self.draft.mapping.confirms(name):
             cause = f"{self.draft.header(entry.position)} is filled for everyone, and no column says who had {label}."
             everyone = Choice(f"They all had {label}", Mapping(answers={name: AS_DOCUMENTED}))
-            self.draft.ask(Question(cause, "", [everyone], f"Otherwise add or match a column for {label}.", name))
+            self.draft.ask(
+                Question(
+                    cause, "", [*self.flags_offered, everyone], f"Otherwise add or match a column for {label}.", name
+                )
+            )
 
     def _occurrence(self, kind: str) -> tuple[Array, Array]:
         """Whether the event or the death happened, and on which day."""

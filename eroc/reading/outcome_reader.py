@@ -45,7 +45,7 @@ def read_outcomes(draft: Draft) -> OutcomeReading | None:
     """None if the file has none that can be read, and then there is a question."""
     outcome, roles = draft.study.outcome, find_roles(draft)
     entries = read_entries(draft, roles)
-    recorded = read_histories(draft, entries)
+    recorded = read_histories(draft, entries, _flag_choices(draft, roles))
     binary = entries.get("binary")
     if recorded is None:
         if binary is None:
@@ -111,18 +111,24 @@ def _ask_for_outcome(draft: Draft, roles: Roles) -> None:
     dated = [at for at in draft.free() if kind_of(draft, at) == Kind.DATES]
     offers = {role: roles.possible.get(role, []) for role in outcome.roles if role not in sure}
     if not sure.keys() & {"event", "event_date", "event_time"}:
-        flag = "event" if outcome.time else "binary"
-        offers[flag] = [*offers.get(flag, []), *roles.possible.get("status", [])]
-        wanted = ["binary", "event", "event_date", "event_time"]
+        wanted = ["binary", "event_date", "event_time"] if outcome.time else []
     else:
         offers["start_date"] = offers.get("start_date") or (dated if "start_date" not in sure else [])
         wanted = ["binary", "follow_up", "event_time", "event_date"]
         wanted += ["start_date"] if sure.keys() & {"event_date", "last_date"} else []
     choices = [choice for role in wanted for choice in role_choices(draft, role, offers.get(role, []))]
+    if not sure.keys() & {"event", "event_date", "event_time"}:
+        choices = [*_flag_choices(draft, roles), *choices]
     if outcome.binary and sure.keys() == {"event"}:
         header = draft.header(sure["event"][0])
         choices.append(Choice(f"{header} counts only {outcome.phrase}", draft.taking(outcome.binary, *sure["event"])))
     draft.ask(Question("No outcome was found.", "", choices, f"The file needs {accepted_forms(outcome)}."))
+
+
+def _flag_choices(draft: Draft, roles: Roles) -> list[Choice]:
+    role = "event" if draft.study.outcome.time else "binary"
+    statuses = [choice for at in roles.possible.get("status", []) for choice in role_choices(draft, role, [at])]
+    return [*role_choices(draft, role, roles.possible.get(role, [])), *statuses]
 
 
 def role_choices(draft: Draft, role: str, positions: list[int]) -> list[Choice]:
@@ -142,9 +148,11 @@ def role_choices(draft: Draft, role: str, positions: list[int]) -> list[Choice]:
 
 def _check_possible(draft: Draft, roles: Roles, entries: dict[str, Entry], histories: Histories) -> None:
     """A column such as "Date of local recurrence" must show no event that the outcome lacks, or has later."""
+    otherwise_used = {used.position for used in draft.used}
     for role in ("event", "event_date", "event_time"):
         for position in roles.possible.get(role, []):
-            _check_sign(draft, role, position, entries, histories)
+            if position not in otherwise_used:
+                _check_sign(draft, role, position, entries, histories)
     if not entries.keys() & {"event_time", "event_date", "binary"}:
         _ask_about_unnamed_times(draft, entries, histories)
     deaths_known = entries.keys() & {"death", "death_date", "death_time"} or histories.died.any()

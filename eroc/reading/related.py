@@ -34,7 +34,7 @@ class Bearing(NamedTuple):
     def is_rival(self) -> bool:
         """Whether it could be read as the predictor itself."""
         rule = self.rule
-        return not (rule.part or rule.bands or rule.aliases or rule.pattern)
+        return not (rule.part or rule.bands or rule.aliases or rule.lenient)
 
 
 def bearings(draft: Draft, predictor: Predictor, positions: list[int]) -> list[Bearing]:
@@ -119,7 +119,7 @@ def _range(predictor: Predictor, rule: Related, text: str, measured: bool) -> tu
     if rule.under and (measured or key.endswith(rule.unit)):
         known = _measurement(predictor, rule, key) or known
     least, most = known or (meaning := read_value(predictor, text), meaning.value)
-    if rule.aliases and least.outside:  # under this header, "none" does not mean what it would under the field's own
+    if least.outside and key.isalpha():  # under this header, "no" does not mean what it would under the field's own
         least = Meaning(fault="is not recognised")
     return least, math.inf if rule.part else most
 

@@ -199,7 +199,7 @@ def _flag_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
         return "event", frozenset()
     if death := mentioned(words, _DEATH):
         return "death", death | plain - {"cause", "cancer", "disease"}
-    about_life = mentioned(words, [*_LIFE, *_STATUS, *_LAST, *_FOLLOW_UP, "current"])
+    about_life = mentioned(words, [*_LIFE, *_STATUS, *_LAST, *_FOLLOW_UP, *_EVENT_FREE, "current"])
     return "status" if mentioned(
         words, [*_LIFE, *_STATUS]
     ) and words <= about_life | FILLER | plain else "", frozenset()

@@ -11,7 +11,7 @@ Words = frozenset[str]
 _LONGEST_HEADER = 300
 _SIGNS = str.maketrans({"+": " positive ", "#": " number ", "%": " percent "})
 # A short prefix stays on its capital, so that ypT and pN are one word each.
-_CAPITAL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+_CAPITAL = re.compile(r"(?<=[a-z]{3})(?=[A-Z])|(?<=[A-Z][a-z])(?=[A-Z][a-z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _RUN_ON_END = re.compile(r"(?<=[a-z])(?=(?:date|days|months|years|time|status|stage|grade|type)(?![a-z]))", re.I)
 _RUN_ON_START = re.compile(r"(?<![a-z])(date|days|months|time)(of|to)", re.I)
 _YES_OR_NO = re.compile(r"\b(?:y(?:es)?(?: or)? no?|yn|0 1|1 0)\b")
