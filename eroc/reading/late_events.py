@@ -47,12 +47,22 @@ def latest_day(histories: Histories) -> int:
 
 
 def closing_choice(histories: Histories, label: str) -> list[Choice]:
-    if not (day := latest_day(histories)):
-        return []
-    words = (
-        f"Every {label} up to {as_date(day):%-d %B %Y} would have been notified: follow everyone to that closing date"
-    )
-    return [Choice(words, Mapping(answers={LATE_EVENTS: as_date(day).isoformat()}))]
+    day = latest_day(histories)
+    return [closing_on(as_date(day), label)] if day else []
+
+
+def closing_on(day: datetime.date, label: str) -> Choice:
+    words = f"Every {label} up to {_in_words(day)} would have been notified: follow everyone to that closing date"
+    return Choice(words, Mapping(answers={LATE_EVENTS: day.isoformat()}))
+
+
+def closing_date_of(choice: Choice) -> datetime.date | None:
+    answer = choice.entry.answers.get(LATE_EVENTS, "")
+    return datetime.date.fromisoformat(answer) if answer[:1].isdigit() else None
+
+
+def _in_words(day: datetime.date) -> str:
+    return f"{day.day} {day:%B %Y}"
 
 
 def with_remedy(draft: Draft, histories: Histories) -> Histories:
@@ -74,7 +84,7 @@ def with_remedy(draft: Draft, histories: Histories) -> Histories:
         raise ErocError(f"The mapping's closing date, {answer}, is not a date.") from error
     if closing > datetime.date.today():
         raise ErocError(f"The mapping's closing date, {answer}, is in the future.")
-    draft.notes.append(f"Everyone was taken to be followed until {closing:%-d %B %Y}, and no further.")
+    draft.notes.append(f"Everyone was taken to be followed until {_in_words(closing)}, and no further.")
     return followed_until(histories, closing.toordinal())
 
 

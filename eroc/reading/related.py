@@ -153,10 +153,12 @@ def apply_bearing(draft: Draft, predictor: Predictor, main: int, column: Bearing
     if predictor.kind == "number":  # 66 and 66.4 are one age
         least, most = np.floor(least), np.ceil(most)
     top = len(predictor.levels) - 1 if predictor.levels else math.inf
-    unknown, remark = np.isnan(values), ""
+    unknown = np.isnan(values)
     if combine:
         raised = (least > values) | (unknown & (least == top))
-        remark = f"changed it for {int(raised.sum()):,}"
+        draft.patients.warn(
+            raised, f"{predictor.label} was taken from the column {draft.header(position)}, which shows more."
+        )
     else:
         raised = unknown & (least == most) & column.is_rival
         clash = (values < least) | (values > most)
@@ -179,7 +181,7 @@ def apply_bearing(draft: Draft, predictor: Predictor, main: int, column: Bearing
     draft.pass_on_cautions(position, column.least)
     use = Use.COMBINED if combine else Use.CHECKED
     spelt = bool(predictor.levels or column.rule.bands) and not (column.rule.pattern or column.rule.under)
-    draft.use(position, predictor.name, use, lambda: _became(predictor, column), remark, spelt)
+    draft.use(position, predictor.name, use, lambda: _became(predictor, column), spelt=spelt)
 
 
 def _became(predictor: Predictor, column: Bearing) -> list[str]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import streamlit as st
 
 from eroc.reading.account import Account
-from eroc.reading.questions import Question
+from eroc.reading.late_events import closing_date_of, closing_on
+from eroc.reading.questions import Choice, Question
 from eroc.reports.reading import reading_section
 from eroc.web.documents import show_sections
 from eroc.web.markup import literal, show
@@ -18,18 +19,26 @@ def ask(key: str, intake: Intake, questions: Sequence[Question]) -> None:
     with st.container(key=f"card-question-{key}", gap="xsmall"):
         show("question", question, len(questions))
         if question.choices:
-            # Each revision has its own widgets, so that a second click cannot answer the next question.
-            widget, revision = f"{key}-answer-{intake.revision}", intake.revision
-            labels = [literal(choice.label) for choice in question.choices]
-            st.radio("Which is true?", range(len(labels)), None, labels.__getitem__, key=widget, width="stretch")
-
-            def answer() -> None:
-                if intake.revision == revision and (place := st.session_state.get(widget)) is not None:
-                    intake.answer(question.choices[place])
-
-            st.button("Use this answer", key=f"{widget}-use", type="primary", on_click=answer)
+            _choices(f"{key}-answer-{intake.revision}", intake, question.choices)
         if question.advice:
             show("note", question.advice)
+
+
+def _choices(widget: str, intake: Intake, choices: list[Choice]) -> None:
+    """Each revision has its own widgets, so that a second click cannot answer the next question."""
+    revision = intake.revision
+    labels = [literal(choice.label) for choice in choices]
+    place = st.radio("Which is true?", range(len(labels)), None, labels.__getitem__, key=widget, width="stretch")
+    if place is not None and (latest := closing_date_of(choices[place])):
+        st.date_input("Closing date", latest, max_value="today", key=f"{widget}-date", format="DD/MM/YYYY", width=200)
+
+    def answer() -> None:
+        if intake.revision != revision or (place := st.session_state.get(widget)) is None:
+            return
+        closing = closing_date_of(choices[place]) and st.session_state.get(f"{widget}-date")
+        intake.answer(closing_on(closing, intake.study.outcome.label) if closing else choices[place])
+
+    st.button("Use this answer", key=f"{widget}-use", type="primary", on_click=answer)
 
 
 def show_answers(key: str, intake: Intake) -> None:

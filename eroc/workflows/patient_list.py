@@ -73,7 +73,7 @@ class PatientList:
     @cached_property
     def other_columns(self) -> list[int]:
         """The columns that hold no predictor. The first says who the patient is: the identifier, if there is one."""
-        used = {self._positions.get(name) for name in self.model.study.names}
+        used = {column.position for column in self.scored.account.columns if column.name in self.model.study.names}
         others = [position for position in range(len(self.headers)) if position not in used]
         return sorted(others, key=lambda position: position != self._positions.get("id"))
 
