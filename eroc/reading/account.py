@@ -99,6 +99,6 @@ class Account:
         if self.unused:
             lines.append(f"Not used: {listed(map(quoted, self.unused))}.")
         for each in self.left_out:
-            known = f" ({each.events:,} with the outcome, {each.non_events:,} without)"
+            known = f"; {each.events:,} had the outcome and {each.non_events:,} did not"
             lines.append(f"Left out {each.rows:,}: {each.reason}{known if each.events or each.non_events else ''}.")
         return [*lines, *self.caveats()]

@@ -2,7 +2,6 @@
 
 import datetime
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from eroc.reading.values import LONGEST_VALUE
@@ -75,7 +74,6 @@ def _mid_month(first: str, second: str) -> int:
     return _day(second, first, _MID_MONTH) if first.isalpha() or len(second) == 4 else 0
 
 
-@lru_cache(maxsize=64)
 def _month_number(month: str) -> int:
     named = [number for number, name in enumerate(_MONTHS, 1) if len(month) >= 3 and name.startswith(month)]
     return named[0] if named else int(month)

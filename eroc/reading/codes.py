@@ -19,7 +19,7 @@ from eroc.study.spelling import value_key
 LARGE_FILE = 50
 _CODE = re.compile(r"-?\d{1,5}")
 _MISSING_CODES = {-999, -99, -9, -1, 8, 9, 88, 95, 96, 97, 98, 99, 888, 999, 9999}
-_PILES = [range(95, 100), range(888, 889), range(995, 1000), range(9995, 10_000), range(99_999, 100_000)]
+_PILES = [range(88, 89), range(95, 100), range(888, 889), range(995, 1000), range(9995, 10_000), range(99_999, 100_000)]
 _TIMES_CHANCE = 3
 
 Coding = dict[int, str]

@@ -14,8 +14,9 @@ from eroc.reading.eligibility import ask_whether_later
 from eroc.reading.late_events import ask_about_late_events, closing_choice
 from eroc.reading.losses import Losses, ask_about_losses, value_remedies
 from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.offers import role_offers
 from eroc.reading.outcome_columns import NO, YES, filled, flag_field
-from eroc.reading.outcome_reader import OutcomeReading, read_outcomes, role_choices
+from eroc.reading.outcome_reader import OutcomeReading, read_outcomes
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.questions import Choice
 from eroc.reading.reader import Reading, account_of, read_predictors, reason_of
@@ -195,7 +196,7 @@ def _columns_that_fill(
         shown = filled(draft, position) if roles else gaps
         if roles and shown[gaps].mean() > 0.8 and (shown.mean() < 0.9 or gaps.mean() > 0.25):
             choices += [
-                each for role in roles if role not in read.entries for each in role_choices(draft, role, [position])
+                each for role in roles if role not in read.entries for each in role_offers(draft, role, [position])
             ]
     return choices[:6]
 

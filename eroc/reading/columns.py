@@ -9,7 +9,7 @@ from typing import NamedTuple
 from eroc.reading.mapping import Mapping
 from eroc.study.definition import BIRTH_DATE, Predictor, Study
 from eroc.study.spelling import header_key
-from eroc.study.words import FILLER, Words, mentioned, words_of
+from eroc.study.words import FILLER, Words, mentioned, words_in_order, words_of
 
 OPTIONAL_HEADERS = {
     "id": [
@@ -72,6 +72,12 @@ def split_legend(header: str) -> tuple[str, dict[str, str]]:
 
 def header_words(header: str) -> Words:
     return words_of(split_legend(header)[0])
+
+
+def forget_headers() -> None:
+    """In a file without headers, the first row is a patient."""
+    for remembering in (header_key, words_in_order, split_legend, named_field):
+        remembering.cache_clear()
 
 
 def _predictor_headers(predictor: Predictor) -> dict[str, Header]:

@@ -203,7 +203,8 @@ class Draft:
         nameable = self.nameable(*columns)
         self.ask(
             Question(
-                cause or f"{self.header(first)} and {self.header(second)} both bear on {self.study.label_of(name)}.",
+                cause
+                or f"{self.header(first)} and {self.header(second)} seem to say different things about {self.study.label_of(name)}.",
                 f"They disagree on {self.where(rows)}, of {int(compared.sum()):,} compared. The first has {example}.",
                 choices if nameable else [],
                 "" if nameable else "Give each column a header of its own, or remove one.",

@@ -13,12 +13,14 @@ from eroc.reading.draft import OUTSIDE, UNKNOWN, Draft
 from eroc.reading.mapping import Mapping
 from eroc.reading.outcomes import EVENT, Outcomes
 from eroc.reading.questions import Choice, Question
-from eroc.reading.values import UNKNOWN_WORDS, text_fault
+from eroc.reading.values import UNKNOWN_WORDS, YES_NO, text_fault
 from eroc.study.definition import Exclusion
 from eroc.study.spelling import header_key, value_key
 from eroc.study.words import FILLER, mentioned
 
-_MORPHOLOGY = re.compile(r"(?<![\d.])([89]\d{3})(\s?[/.]?\d)?(?!\d)")  # 8140, 8140/3, M-81403
+_MORPHOLOGY = re.compile(r"(?<![\w/.-])(?:m-?)?([89]\d{3})(?:\s?[/.]?[0-369])?(?![\w/-])")  # 8140, 8140/3, M-81403
+_TICKED = {"yes", *YES_NO["yes"], "checked", "x"}
+_NOT_TICKED = {"no", *YES_NO["no"], "unchecked"}
 _LONGEST_TEXT = 2000
 _MOST_CODES = 8
 _FEWEST_MARKED = 3
@@ -56,7 +58,8 @@ def verdict(exclusion: Exclusion, text: str) -> Verdict:
 
 def check_eligibility(draft: Draft) -> list[tuple[Exclusion, int]]:
     """Refuse those outside the model. Gives the columns that were used."""
-    free, used = draft.free(), []
+    free = [position for position in draft.free() if draft.headers[position] not in draft.mapping.later]
+    used = []
     for exclusion in draft.study.exclusions:
         mapped = draft.positions(exclusion.name) if exclusion.name in draft.mapping.columns else []
         for position in [*mapped, *(free if exclusion.name not in draft.mapping.unknown else [])]:
@@ -64,6 +67,8 @@ def check_eligibility(draft: Draft) -> list[tuple[Exclusion, int]]:
             if named or _shows(draft, exclusion, position):
                 _apply(draft, exclusion, position, named)
                 used.append((exclusion, position))
+            elif exclusion.inside_codes:
+                _ask_about_finding_in_header(draft, exclusion, position)
     return used
 
 
@@ -79,29 +84,30 @@ def _is_named(draft: Draft, exclusion: Exclusion, position: int) -> bool:
 
 
 def _shows(draft: Draft, exclusion: Exclusion, position: int) -> bool:
+    """Whether the values make up for a header that has other words, or none of the exclusion's."""
     words, named = draft.words(position), named_field(draft.study, draft.headers[position])
     if mentioned(words, exclusion.unless) or (named and named.field in OPTIONAL_HEADERS):
         return False
-    if mentioned(words, exclusion.words):
-        # A bare no, under a header with other words in it, may be about anything.
-        if exclusion.values and not exclusion.expected:
-            return False
-        return any(verdict(exclusion, text) in (Verdict.INSIDE, Verdict.OUT) for text in draft.typed(position).texts)
-    if not exclusion.inside:
-        return False
-    # Under any other header only the telling words count: yes, 1 and a serial number such as 8140 could be anything.
-    sample = [(text, count) for text, count in draft.sample(position) if not text.strip().isdigit() or count > 2]
-    telling = sum(count for text, count in sample if len(text.strip()) > 1 and _is_telling(exclusion, text))
-    return 2 * telling > min(draft.size, sum(count for _, count in draft.sample(position)) + draft.size // 10)
+    if mentioned(words, exclusion.words) and (exclusion.outside or exclusion.expected):
+        texts = draft.typed(position).texts
+        return any(
+            verdict(exclusion, text) in (Verdict.INSIDE, Verdict.OUT)
+            for text in texts
+            if not _is_serial(draft, position, text)
+        )
+    sample = draft.sample(position) if exclusion.inside else []
+    telling = sum(
+        count
+        for text, count in sample
+        if verdict(exclusion, text) in (Verdict.INSIDE, Verdict.OUT) and not _is_serial(draft, position, text)
+    )
+    # Most of what is filled in, and more than the odd remark.
+    return 2 * telling > min(draft.size, sum(count for _, count in sample) + draft.size // 10)
 
 
-def _is_telling(exclusion: Exclusion, text: str) -> bool:
-    plain_words = map(value_key, [*exclusion.values, *exclusion.expected, "outside", "eligible"])
-    if value_key(text) in plain_words and not any(re.search(each, text.casefold()) for each in exclusion.inside):
-        return False
-    found = verdict(exclusion, text)
-    known = any(re.search(pattern, text.casefold()) for pattern in exclusion.inside) or _MORPHOLOGY.search(text)
-    return found == Verdict.OUT or (found == Verdict.INSIDE and bool(known))
+def _is_serial(draft: Draft, position: int, text: str) -> bool:
+    """A bare 8140 is a code only in a column where numbers repeat."""
+    return len(text) > 3 and text.strip().isdigit() and 2 * len(draft.typed(position).texts) > draft.size
 
 
 def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> None:
@@ -131,10 +137,35 @@ def _ask_whether_meant(draft: Draft, exclusion: Exclusion, position: int, marked
     taken = [*draft.mapping.headers(exclusion.name), draft.headers[position]]
     choices = [
         Choice(f"{header} gives {exclusion.label}: leave those patients out", Mapping(columns={exclusion.name: taken})),
-        draft.ignoring(position, "is about something else, or about follow-up"),
+        *([_in_follow_up(draft, position)] if exclusion.later else []),
+        draft.ignoring(position),
     ]
     cause = f"{header} may give {exclusion.label}, and {exclusion.message}."
     draft.ask(Question(cause, f"It marks {draft.where(marked)}.", choices, "", exclusion.name, marked))
+
+
+def _in_follow_up(draft: Draft, position: int) -> Choice:
+    return Choice(
+        f"{draft.header(position)} records what was found in follow-up", Mapping(later=[draft.headers[position]])
+    )
+
+
+def _ask_about_finding_in_header(draft: Draft, exclusion: Exclusion, position: int) -> None:
+    """A yes under "Squamous", or a no under "Adenocarcinoma"."""
+    header = draft.headers[position]
+    found = verdict(exclusion, header.replace("_", " "))
+    if found not in (Verdict.OUT, Verdict.INSIDE) or mentioned(draft.words(position), exclusion.unless):
+        return
+    cells, marks = draft.typed(position), _TICKED if found == Verdict.OUT else _NOT_TICKED
+    marked = cells.spread([value_key(text) in marks for text in cells.texts], bool)
+    if marked.any() and all(value_key(text) in _TICKED | _NOT_TICKED for text, _ in draft.sample(position)):
+        meanings = {text: "outside" if value_key(text) in marks else UNKNOWN for text, _ in draft.sample(position)}
+        entry = Mapping(
+            columns={exclusion.name: [*draft.mapping.headers(exclusion.name), header]}, codes={header: meanings}
+        )
+        choices = [Choice("It is about this cancer: leave those patients out", entry), draft.ignoring(position)]
+        cause = f"{draft.header(position)} may give {exclusion.label}, and {exclusion.message}."
+        draft.ask(Question(cause, f"It marks {draft.where(marked)}.", choices, "", exclusion.name, marked))
 
 
 def _ask_about_codes(draft: Draft, exclusion: Exclusion, position: int) -> None:
@@ -168,11 +199,12 @@ def ask_whether_later(draft: Draft, exclusion: Exclusion, position: int, outcome
     share, usual = happened[marked].mean(), happened[known].mean()
     error = np.sqrt(usual * (1 - usual) * (1 / count + 1 / others.sum()))
     timeless = mentioned(draft.words(position), exclusion.later)
-    if share - happened[others].mean() > _Z_OF_SUSPICION * error and (timeless or share > 0.9):
+    # Too few events are as telling as too many: the column may hold the events that the outcome's own lacks.
+    if abs(share - happened[others].mean()) > _Z_OF_SUSPICION * error and (timeless or share > 0.9):
         outcome, header = draft.study.outcome, draft.header(position)
         at_start = f"{header} was known at {outcome.origin}: leave those patients out"
         choices = [
-            draft.ignoring(position, "records what was found in follow-up"),
+            _in_follow_up(draft, position),
             Choice(at_start, draft.taking(exclusion.name, position)),
         ]
         evidence = (

@@ -7,13 +7,15 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.reading.account import Use
 from eroc.reading.ages import ages_from_dates, check_ages
+from eroc.reading.bearings import as_rival, bearing
 from eroc.reading.codes import fits, judge_column, read_column
 from eroc.reading.columns import Column, Naming
 from eroc.reading.draft import Draft
 from eroc.reading.mapping import Mapping
+from eroc.reading.offers import offer
 from eroc.reading.patients import Problem
 from eroc.reading.questions import Choice, Question, listed, quoted
-from eroc.reading.related import apply_bearing, as_rival, bearing, bearings, check_related, combining
+from eroc.reading.related import apply_bearing, check_related, combining
 from eroc.reading.values import Meaning
 from eroc.study.definition import Predictor
 from eroc.study.words import FILLER, words_of
@@ -136,7 +138,7 @@ def _ask_for_column(draft: Draft, predictor: Predictor) -> None:
     name = predictor.name
     own_words = frozenset().union(*map(words_of, [name, predictor.label, *predictor.headers])) - FILLER
     free = [position for position in draft.free() if draft.nameable(position)]
-    related = bearings(draft, predictor, free)
+    related = [each for at in free if (each := bearing(draft, predictor, at)) and fits(draft, at, each.least)]
     likely = [
         position
         for position in free
@@ -144,7 +146,7 @@ def _ask_for_column(draft: Draft, predictor: Predictor) -> None:
         or _could_be(draft, predictor, position, named_alike=bool(own_words & draft.words(position)))
     ]
     likely.sort(key=lambda position: -len(own_words & draft.words(position)))
-    choices = [Choice(f"{draft.header(at)} is {predictor.label}", draft.taking(name, at)) for at in likely]
+    choices = [offer(draft, name, [at], f"gives {predictor.label}") for at in likely]
     choices = choices[:_MOST_OFFERED]
     if len(parts := [each.position for each in related if each.rule.part]) > 1:
         choices.insert(0, combining(draft, predictor, parts))

@@ -81,7 +81,7 @@ class _Builder:
         vague_death = (self["death_date"].unsure | self["death_time"].unsure) & np.isnan(death_day)
         died = (died == 1) | (self["event"].values == DIED)
         self._check_order(event_day, death_day)
-        total = _first_known(self["total_time"].values, self["last_date"].values)
+        total = _first_known(self["last_date"].values, self["total_time"].values)
         stops = self._stops_at_event(happened == 1, event_day, _first_known(death_day, total))
         follow_up = self["follow_up"].values
         self._check_ends(happened == 0, _first_known(death_day, total))

@@ -37,6 +37,7 @@ class Mapping:
     sheet: str = ""
     codes: dict[str, dict[str, str]] = field(default_factory=dict)  # header: {as typed: as meant}
     ignore: list[str] = field(default_factory=list)  # headers
+    later: list[str] = field(default_factory=list)  # headers that record follow-up, so put nobody outside the model
     answers: dict[str, str] = field(default_factory=dict)
 
     def headers(self, name: str) -> list[str]:
@@ -53,29 +54,30 @@ class Mapping:
         named = {*self.columns, *self.values, *self.unknown}
         several = any(isinstance(chosen, list) for chosen in self.columns.values())
         beyond_first = named - {*study.fields} or self.scales.keys() - {*study.names}
-        needed = FORMAT if self.codes or self.ignore or self.answers or several or beyond_first else 1
+        needed = FORMAT if self.codes or self.ignore or self.later or self.answers or several or beyond_first else 1
         return json.dumps({"format": needed} | self.entries(), indent=2, ensure_ascii=False) + "\n"
 
-    def merged(self, later: "Mapping") -> "Mapping":
-        """Both sets of answers. Where they differ about a field or a column, the later one holds."""
-        given = {header_key(header) for name in later.columns for header in later.headers(name)}
-        taken = given | set(map(header_key, later.ignore))
+    def merged(self, newer: "Mapping") -> "Mapping":
+        """Both sets of answers. Where they differ about a field or a column, the newer one holds."""
+        given = {header_key(header) for name in newer.columns for header in newer.headers(name)}
+        taken = given | set(map(header_key, newer.ignore))
         columns = {
             name: chosen
             for name, chosen in self.columns.items()
-            if name not in later.unknown and taken.isdisjoint(map(header_key, self.headers(name)))
+            if name not in newer.unknown and taken.isdisjoint(map(header_key, self.headers(name)))
         }
         return replace(
             self,
-            columns=columns | later.columns,
-            values=_joined(self.values, later.values),
-            scales=self.scales | later.scales,
-            unknown=_joined([name for name in self.unknown if name not in later.columns], later.unknown),
-            dates=later.dates or self.dates,
-            sheet=later.sheet or self.sheet,
-            codes=_joined(self.codes, later.codes),
-            ignore=_joined([header for header in self.ignore if header_key(header) not in given], later.ignore),
-            answers=self.answers | later.answers,
+            columns=columns | newer.columns,
+            values=_joined(self.values, newer.values),
+            scales=self.scales | newer.scales,
+            unknown=_joined([name for name in self.unknown if name not in newer.columns], newer.unknown),
+            dates=newer.dates or self.dates,
+            sheet=newer.sheet or self.sheet,
+            codes=_joined(self.codes, newer.codes),
+            ignore=_joined([header for header in self.ignore if header_key(header) not in given], newer.ignore),
+            later=_joined(self.later, newer.later),
+            answers=self.answers | newer.answers,
         )
 
 

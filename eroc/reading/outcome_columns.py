@@ -12,7 +12,7 @@ from eroc.reading.codes import LARGE_FILE, judge_column, judge_piles, read_colum
 from eroc.reading.columns import Column
 from eroc.reading.dates import read_dates, says_never
 from eroc.reading.draft import DateColumn, Draft
-from eroc.reading.mapping import DAYS_IN, TIME_ROLES, Mapping
+from eroc.reading.mapping import AS_DOCUMENTED, DAYS_IN, TIME_ROLES, Mapping
 from eroc.reading.questions import Choice, Question
 from eroc.reading.roles import Roles, unit_named, unit_written
 from eroc.reading.values import UNKNOWN_WORDS, Meaning, text_fault
@@ -119,7 +119,15 @@ def _time(draft: Draft, role: str, position: int) -> Entry:
         too_long = np.quantile(known, 0.75) * days_in_unit > _LONGEST_LIKELY
         if not unit or too_long or (too_short and len(known) >= LARGE_FILE):
             _ask_for_unit(draft, field.name, position, unit, known)
-    slack = days_in_unit if (known % 1 == 0).all() else max(1, days_in_unit / 10)
+    whole = (known % 1 == 0).all()
+    if (
+        whole
+        and len(known)
+        and days_in_unit > draft.study.outcome.horizon / 4
+        and not draft.mapping.confirms(field.name)
+    ):
+        _ask_about_rounding(draft, field.name, position, unit)
+    slack = days_in_unit if whole else max(1, days_in_unit / 10)
     return Entry(position, numbers * days_in_unit, _unsure(draft, position, field.name, meanings), slack)
 
 
@@ -128,6 +136,12 @@ def _ask_for_unit(draft: Draft, name: str, position: int, unit: str, numbers: Ar
     evidence = f"It runs from {numbers.min():g} to {numbers.max():g}."
     choices = [Choice(f"It is in {each}", Mapping(scales={name: each})) for each in DAYS_IN]
     draft.ask(Question(f"{draft.header(position)} {doubt}.", evidence, choices, name=name))
+
+
+def _ask_about_rounding(draft: Draft, name: str, position: int, unit: str) -> None:
+    completed = Choice(f"They are completed {unit}, always rounded down", Mapping(answers={name: AS_DOCUMENTED}))
+    cause = f"{draft.header(position)} is in whole {unit}, so rounding decides who had {draft.study.outcome.phrase}."
+    draft.ask(Question(cause, "", [completed], "Otherwise give dates, or times in days or months.", name))
 
 
 def _dated(draft: Draft, roles: Roles) -> dict[str, list[Entry]]:

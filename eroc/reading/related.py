@@ -1,138 +1,20 @@
-"""Other columns that bear on a predictor. Each allows it a range, with which its value must agree."""
+"""Other columns that bear on a predictor: each is combined with it, checked against it or asked about."""
 
 import math
-import re
-from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from eroc.arrays import Array
 from eroc.reading.account import Use
-from eroc.reading.codes import bare_codes, code_choices, fits, read_column, tally
-from eroc.reading.columns import OPTIONAL_HEADERS, Column, Naming, named_field
+from eroc.reading.bearings import MOST_CODES, Bearing, bearing
+from eroc.reading.codes import bare_codes, code_choices, fits, tally
+from eroc.reading.columns import Column, Naming
 from eroc.reading.draft import FEWEST_TO_JUDGE, REFUSED, UNKNOWN, Draft
 from eroc.reading.mapping import Mapping
+from eroc.reading.offers import inversion, offer
 from eroc.reading.questions import Choice, Question, mere_slips
-from eroc.reading.values import NUMBER, UNKNOWN_WORDS, Meaning, read_value, text_fault
-from eroc.study.definition import Predictor, Related
-from eroc.study.spelling import value_key
-from eroc.study.words import mentioned
-
-_MOST_CODES = 6
-
-
-class Bearing(NamedTuple):
-    """A column's say on a predictor."""
-
-    position: int
-    rule: Related
-    least: list[Meaning]  # for each of its texts
-    most: list[float]
-
-    @property
-    def is_rival(self) -> bool:
-        """Whether it could be read as the predictor itself."""
-        rule = self.rule
-        return not (rule.part or rule.bands or rule.aliases or rule.lenient)
-
-
-def bearings(draft: Draft, predictor: Predictor, positions: list[int]) -> list[Bearing]:
-    """Those of the columns that bear on the predictor and can be read."""
-    found = [bearing(draft, predictor, position) for position in positions]
-    return [each for each in found if each and fits(draft, each.position, each.least)]
-
-
-def bearing(draft: Draft, predictor: Predictor, position: int) -> Bearing | None:
-    """By the rule that understands most of the column; the study's first, if several do equally."""
-    words = draft.words(position)
-    named = named_field(draft.study, draft.headers[position])
-    if named and named.field in OPTIONAL_HEADERS:
-        return None
-    earlier = mentioned(words, draft.study.earlier_words)
-    rules = [
-        rule
-        for rule in draft.study.related
-        if rule.predictor == predictor.name
-        and not mentioned(words, rule.unless)
-        and earlier <= mentioned(words, rule.words)
-        and (mentioned(words, rule.words) or _mostly_matches(draft, rule, position))
-    ]
-    readings = [_read(draft, predictor, rule, position) for rule in rules]
-    for column in draft.candidates.get(predictor.name, []):
-        if column.position == position:
-            readings.append(as_rival(draft, predictor, column))
-    return max(readings, key=lambda each: _understood(draft, each), default=None)
-
-
-def as_rival(draft: Draft, predictor: Predictor, column: Column) -> Bearing:
-    meanings = read_column(draft, predictor, column)
-    return Bearing(column.position, Related(predictor.name), meanings, [meaning.value for meaning in meanings])
-
-
-def _understood(draft: Draft, column: Bearing) -> int:
-    counts = draft.typed(column.position).counts
-    return sum(count for meaning, count in zip(column.least, counts, strict=True) if meaning.understood)
-
-
-def _mostly_matches(draft: Draft, rule: Related, position: int) -> bool:
-    if not rule.pattern or rule.words:
-        return False
-    sample = draft.sample(position)
-    matching = sum(count for text, count in sample if re.search(rule.pattern, text, re.I))
-    return 2 * matching > sum(count for _, count in sample)
-
-
-def _read(draft: Draft, predictor: Predictor, rule: Related, position: int) -> Bearing:
-    cells = draft.cells(position)
-    measured = bool(rule.under) and _holds_measurements(draft, rule, position)
-    ranges = [_range(predictor, rule, text, measured) for text in cells.texts]
-    for place, fault in cells.faults.items():
-        ranges[place] = Meaning(fault=fault), math.nan
-    return Bearing(position, rule, [least for least, _ in ranges], [most for _, most in ranges])
-
-
-def _holds_measurements(draft: Draft, rule: Related, position: int) -> bool:
-    """Rather than codes, of which 0 and 1 would mean the opposite."""
-    numbers = [value_key(text) for text, _ in draft.sample(position) if NUMBER.fullmatch(value_key(text))]
-    return rule.unit in draft.words(position) or len(numbers) > _MOST_CODES or not all(map(str.isdigit, numbers))
-
-
-@lru_cache(maxsize=64)
-def _vocabulary(predictor: Predictor, rule: Related) -> dict[str, tuple[Meaning, float]]:
-    ranges = {word: (Meaning(least), most) for word, (least, most) in rule.bands.items()}
-    for level, words in rule.aliases.items():
-        ranges |= dict.fromkeys(words, (Meaning(predictor.codes[level], level), predictor.codes[level]))
-    return {value_key(f"{prefix}{word}"): each for word, each in ranges.items() for prefix in ["", *rule.prefixes]}
-
-
-def _range(predictor: Predictor, rule: Related, text: str, measured: bool) -> tuple[Meaning, float]:
-    if rule.pattern:
-        found = None if text_fault(text) else re.search(rule.pattern, text, re.I)
-        text = found[1] if found else ""
-    key = value_key(text)
-    if key in UNKNOWN_WORDS or key == "-":
-        return Meaning(), math.nan
-    known = _vocabulary(predictor, rule).get(key)
-    if known is None and rule.bands:
-        return Meaning(fault="is not recognised"), math.nan
-    if rule.under and (measured or key.endswith(rule.unit)):
-        known = _measurement(predictor, rule, key) or known
-    least, most = known or (meaning := read_value(predictor, text), meaning.value)
-    if least.outside and key.isalpha():  # under this header, "no" does not mean what it would under the field's own
-        least = Meaning(fault="is not recognised")
-    return least, math.inf if rule.part else most
-
-
-def _measurement(predictor: Predictor, rule: Related, key: str) -> tuple[Meaning, float] | None:
-    sign, number = re.fullmatch(r"([<>≤≥]?=?)(.*)", key.removesuffix(rule.unit), re.DOTALL).groups()  # type: ignore[union-attr]
-    if not NUMBER.fullmatch(number) or (size := float(number.replace(",", "."))) < 0:
-        return None
-    at_most, at_least = sign[:1] in ("<", "≤"), sign[:1] in (">", "≥")
-    if (at_most and size > rule.under) or (at_least and size < rule.under):
-        return None
-    level = predictor.levels[-1 if at_most or size < rule.under else 0]
-    return Meaning(predictor.codes[level], level), predictor.codes[level]
+from eroc.reading.values import Meaning
+from eroc.study.definition import Predictor
 
 
 def check_related(draft: Draft, predictor: Predictor, main: Column, values: Array) -> None:
@@ -141,10 +23,18 @@ def check_related(draft: Draft, predictor: Predictor, main: Column, values: Arra
         column = bearing(draft, predictor, position)
         if column is None or (column.is_rival and main.naming == Naming.MAPPED):
             continue
+        if not column.explained and inversion(draft, position):
+            column = _turned_round(column)
         if fits(draft, position, column.least):
-            apply_bearing(draft, predictor, main.position, column, values, column.rule.combine)
-        elif column.rule.combine:
+            apply_bearing(draft, predictor, main.position, column, values, column.combines)
+        elif column.combines:
             _ask_about_codes(draft, predictor, column)
+
+
+def _turned_round(column: Bearing) -> Bearing:
+    """Under a header such as "No lymphatic invasion", it is a no that has to agree."""
+    turned = [Meaning(1 - each.value) if each.value in (0, 1) else each for each in column.least]
+    return column._replace(least=turned) if column.rule.part else column
 
 
 def apply_bearing(draft: Draft, predictor: Predictor, main: int, column: Bearing, values: Array, combine: bool) -> None:
@@ -189,7 +79,7 @@ def _became(predictor: Predictor, column: Bearing) -> list[str]:
         if not least.understood or least.outside:
             return REFUSED if least.fault else UNKNOWN
         if predictor.levels:
-            return predictor.show(least.choice)
+            return predictor.show(least.choice or predictor.levels[int(least.value)])
         return f"{least.value:g} to {most:g}" if column.rule.bands else "Numbers"
 
     return list(map(words, column.least, column.most))
@@ -198,25 +88,21 @@ def _became(predictor: Predictor, column: Bearing) -> list[str]:
 def _choices(draft: Draft, predictor: Predictor, main: int, column: Bearing) -> list[Choice]:
     name, other = predictor.name, column.position
     if column.is_rival:
-        return [
-            Choice(f"{draft.header(position)} is {predictor.label}", draft.taking(name, position))
-            for position in (main, other)
-        ]
+        return [offer(draft, name, [position], f"gives {predictor.label}") for position in (main, other)]
     if column.rule.part:
         return [combining(draft, predictor, [main, other]), draft.ignoring(other)]
     return [draft.ignoring(other, "is about something else, or is wrong")]
 
 
 def combining(draft: Draft, predictor: Predictor, positions: list[int]) -> Choice:
-    headers = " and ".join(map(draft.header, positions))
     how = f"{predictor.show(predictor.levels[-1])} in any of them counts" if predictor.levels else "add them up"
-    return Choice(f"{headers} together give {predictor.label}: {how}", draft.taking(predictor.name, *positions))
+    return offer(draft, predictor.name, positions, f"together give {predictor.label}: {how}")
 
 
 def _ask_about_codes(draft: Draft, predictor: Predictor, column: Bearing) -> None:
     """A few values that nobody can read are codes. Many are free text, dates or measurements of something else."""
     position, sample = column.position, draft.sample(column.position)
-    if not 0 < len(sample) <= _MOST_CODES or not (codes := bare_codes(draft, position)):
+    if not 0 < len(sample) <= MOST_CODES or not (codes := bare_codes(draft, position)):
         return
     header = draft.headers[position]
     choices = code_choices(predictor, "", codes, lambda meanings: Mapping(codes={header: meanings}))

@@ -15,7 +15,7 @@ from eroc.reading.mapping import DAYS_IN
 from eroc.reading.values import NUMBER, UNIT_WORDS
 from eroc.study.definition import Outcome
 from eroc.study.spelling import value_key
-from eroc.study.words import FILLER, Words, mentioned, words_of
+from eroc.study.words import FILLER, Words, mentioned, words_in_order, words_of
 
 _DEATH = ["death", "died", "dead", "deceased", "dod", "rip"]
 _LIFE = ["alive", "vital", "survival", "os", "living", "mortality"]
@@ -31,6 +31,7 @@ _OF_AN_EVENT = ["first", "confirmed", "detected", "diagnosed", "disease", "cance
 _OF_AN_EVENT += ["known", "if", "applicable", "had", "has", "indicator", "all", "cause", "overall"]
 _STATUS = ["status", "outcome", "event", "state", "endpoint", "cens*"]
 _WITH_UNIT = re.compile(rf"({NUMBER.pattern})({'|'.join(word for words in UNIT_WORDS.values() for word in words)})?")
+_YEAR = re.compile(r"(19|20)[0-9]{2}")
 _DAYS_OF_SLACK = 6
 
 
@@ -46,6 +47,7 @@ class Roles(NamedTuple):
 
     sure: dict[str, list[int]]
     possible: dict[str, list[int]]
+    afterwards: list[int]  # about the time after the event
 
 
 def kind_of(draft: Draft, position: int) -> Kind:
@@ -94,7 +96,7 @@ def _event_is_death(outcome: Outcome) -> bool:
 
 
 def find_roles(draft: Draft) -> Roles:
-    outcome, roles = draft.study.outcome, Roles(defaultdict(list), defaultdict(list))
+    outcome, roles = draft.study.outcome, Roles(defaultdict(list), defaultdict(list), [])
     names = {name: role for role, name in outcome.roles.items()}
     for name in names.keys() & draft.mapping.columns.keys():
         roles.sure[names[name]] = draft.positions(name)
@@ -104,15 +106,38 @@ def find_roles(draft: Draft) -> Roles:
         documented = names.get(named.field, "") if named else ""
         if named and not documented and named.naming < Naming.OTHER_WORDS:
             continue
+        if not documented and _counts_from_event(outcome, draft.headers[position]):
+            roles.afterwards.append(position)
+            continue
         role, sure = _role(draft, position, documented)
         if role == "status":
             roles.possible[role].append(position)
         elif role in outcome.roles and outcome.roles[role] not in draft.mapping.unknown:
             found.append((named.naming if named and role == documented else Naming.OTHER_WORDS, position, role, sure))
-    for _, position, role, sure in sorted(found):
+    documented_roles = {role for naming, _, role, _ in found if naming < Naming.OTHER_WORDS}
+    for naming, position, role, sure in sorted(found):
+        # Beside the documented column, "Last clinic date" or "Procedure date" is some other occasion.
+        if naming == Naming.OTHER_WORDS and role in documented_roles & {"start_date", "last_date", "follow_up"}:
+            continue
         if outcome.roles[role] not in draft.mapping.columns:
             (roles.sure if sure else roles.possible)[role].append(position)
-    return Roles(dict(roles.sure), dict(roles.possible))
+    return Roles(dict(roles.sure), dict(roles.possible), roles.afterwards)
+
+
+def _counts_from_event(outcome: Outcome, header: str) -> bool:
+    """As "Survival after recurrence" and "Recurrence to death" do."""
+    words = [word for word in words_in_order(header) if word not in ("first", "the", "of", "date")]
+    padded = ["", *words, ""]
+    return any(
+        mentioned(frozenset([word]), event_words(outcome))
+        and (before in ("after", "post", "from", "since") or after == "to")
+        for before, word, after in zip(padded, words, padded[2:], strict=False)
+    )
+
+
+def holds_calendar_years(draft: Draft, position: int) -> bool:
+    sample = draft.sample(position)
+    return bool(sample) and "year" in draft.words(position) and all(_YEAR.fullmatch(text) for text, _ in sample)
 
 
 def _role(draft: Draft, position: int, documented: str) -> tuple[str, bool]:
@@ -141,8 +166,7 @@ def _role(draft: Draft, position: int, documented: str) -> tuple[str, bool]:
     by_kind = {Kind.DATES: _date_role, Kind.NUMBERS: _time_role, Kind.WORDS: _flag_role}
     role, explained = by_kind[kind](outcome, words)
     sure = words <= explained | FILLER
-    if kind == Kind.NUMBERS and all(re.fullmatch(r"(19|20)\d\d", text) for text, _ in draft.sample(position)):
-        sure = sure and unit_named(words) == "days"  # they are calendar years
+    sure &= not holds_calendar_years(draft, position)
     # "Recurrence" above dates is a date, and "Last follow-up" above months a time; other mismatches are slips.
     recast = sure and (kind == Kind.DATES or (kind == Kind.NUMBERS and documented == "last_date"))
     if documented and not (recast and draft.sample(position) and not unit_named(words)):
@@ -197,9 +221,11 @@ def _flag_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
         return "event" if outcome.time else "binary", event | plain
     if mentioned(words, outcome.words.get("signs", [])):
         return "event", frozenset()
+    if mentioned(words, _EVENT_FREE):
+        return "status", frozenset()
     if death := mentioned(words, _DEATH):
         return "death", death | plain - {"cause", "cancer", "disease"}
-    about_life = mentioned(words, [*_LIFE, *_STATUS, *_LAST, *_FOLLOW_UP, *_EVENT_FREE, "current"])
+    about_life = mentioned(words, [*_LIFE, *_STATUS, *_LAST, *_FOLLOW_UP, "current"])
     return "status" if mentioned(
         words, [*_LIFE, *_STATUS]
     ) and words <= about_life | FILLER | plain else "", frozenset()

@@ -48,6 +48,7 @@ class Predictor:
     aliases: Aliases = field(default_factory=dict)
     prefixes: list[str] = field(default_factory=list)
     headers: list[str] = field(default_factory=list)
+    beside: list[str] = field(default_factory=list)  # words that a related column's header may also have
     fraction_headers: list[str] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
     unknown_warning: str = ""
@@ -95,7 +96,7 @@ class Outcome:
     dates: dict[str, str] = field(default_factory=dict)
     headers: Aliases = field(default_factory=dict)
     aliases: dict[str, Aliases] = field(default_factory=dict)
-    words: Aliases = field(default_factory=dict)  # in headers, for the "event", the "start" and "signs" of the event
+    words: Aliases = field(default_factory=dict)  # in headers, for the event, its kinds and signs, and the start
 
     @property
     def columns(self) -> list[str]:
@@ -150,6 +151,7 @@ class Related:
 
     predictor: str
     words: list[str] = field(default_factory=list)
+    alone: list[str] = field(default_factory=list)  # words that count only if the header has no strange ones
     unless: list[str] = field(default_factory=list)
     pattern: str = ""  # finds the value inside a longer text, under any header
     aliases: Aliases = field(default_factory=dict)
@@ -157,6 +159,7 @@ class Related:
     prefixes: list[str] = field(default_factory=list)
     under: float = 0  # a measurement under this is the last level
     unit: str = ""
+    any_amount: bool = False  # a dose or a date is the last level
     part: bool = False  # the predictor is at least this
     combine: bool = False  # and is raised to it, where otherwise the user would be asked
     lenient: bool = False  # a patient or two who are at odds with it get a caution, and are not refused

@@ -131,18 +131,24 @@ def _reference_rules(study: Study, declared: list[str]) -> Rules:
 
 
 def _reading_rules(study: Study, declared: list[str]) -> Rules:
-    yield study.outcome.words.keys() <= {"event", "start", "signs"}, "outcome.words has the keys event, start and signs"
+    yield (
+        study.outcome.words.keys() <= {"event", "kinds", "signs", "start"},
+        "outcome.words has event, kinds, signs and start",
+    )
     for rule in study.related:
         place = f"a column related to {rule.predictor}"
         yield rule.predictor in declared, f"related: {_not_a_predictor(rule.predictor, declared)}"
-        yield rule.words or rule.pattern, f"{place} needs words or a pattern"
+        yield rule.words or rule.alone or rule.pattern, f"{place} needs words or a pattern"
         yield not rule.pattern or _groups(rule.pattern) > 0, f"{place} needs a valid pattern, with a group"
         yield all(len(band) == 2 for band in rule.bands.values()), f"{place}: a band is [lowest, highest]"
         yield rule.part or not rule.combine, f"{place} can be combined only if it is a part"
         if rule.predictor in study.names:
             codes = study[rule.predictor].codes
             yield rule.aliases.keys() <= codes.keys(), f"{place} names a level that it lacks"
-            yield not (rule.bands if codes else rule.under), f"{place}: bands are for numbers, and under for levels"
+            yield (
+                not (rule.bands if codes else rule.under or rule.any_amount),
+                f"{place}: bands are for numbers, and under for levels",
+            )
     for exclusion in study.exclusions:
         for pattern in [*exclusion.outside, *exclusion.inside, *exclusion.harmless]:
             yield _groups(pattern) >= 0, f"exclusions: '{pattern}' is not a regular expression"

@@ -56,12 +56,16 @@ def _singular(word: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def words_of(header: str) -> Words:
+def words_in_order(header: str) -> tuple[str, ...]:
     plain = unicodedata.normalize("NFKD", header[:_LONGEST_HEADER]).translate(_SIGNS)
     plain = _CAPITAL.sub(" ", _RUN_ON_END.sub(" ", _RUN_ON_START.sub(r"\1 \2 ", plain)))
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     spaced = " ".join(re.findall(r"[^\W\d_]+|\d+", plain.casefold()))
-    return frozenset(map(_singular, _YES_OR_NO.sub(" ", spaced).split()))
+    return tuple(map(_singular, _YES_OR_NO.sub(" ", spaced).split()))
+
+
+def words_of(header: str) -> Words:
+    return frozenset(words_in_order(header))
 
 
 @lru_cache(maxsize=4096)
@@ -78,6 +82,6 @@ def mentioned(words: Words, phrases: Iterable[str]) -> Words:
     found: Words = frozenset()
     for phrase in phrases:
         matches = [_matching(words, stem) for stem in _stems(phrase)]
-        if all(matches):
+        if matches and all(matches):
             found = found.union(*matches)
     return found

@@ -19,7 +19,7 @@ from streamlit import net_util, runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.state import SessionState
 
-from eroc.study.spelling import header_key
+from eroc.reading.columns import forget_headers
 
 _LONGEST_SWEEP_SECONDS = 10
 # These fill their messages with addresses and kinds of error, never with what a visitor sent.
@@ -137,6 +137,6 @@ def _empty(session: AppSession) -> None:
 
 
 def _collect() -> None:
-    header_key.cache_clear()  # in a file without headers, the first row is a patient
+    forget_headers()
     runtime.get_instance().media_file_mgr.remove_orphaned_files()
     gc.collect()
