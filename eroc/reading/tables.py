@@ -1,44 +1,43 @@
-"""The one reader of files: it finds the table in a CSV file or workbook, and changes no cell."""
+"""The one reader of files: it finds the table in a CSV file or workbook."""
 
-import csv
 import gzip
 import io
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
+import numpy as np
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from eroc.errors import ErocError
+from eroc.reading.cells import cell_text
 from eroc.reading.columns import candidate_columns
+from eroc.reading.delimited import decode, text_rows
 from eroc.reading.limits import MEGABYTE, PATIENT_LIMITS, Limits
 from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.other_rows import drop_idle_formulas, drop_repeated_headers, drop_totals
 from eroc.reading.patients import Patients, Problem
-from eroc.reading.values import cell_text
-from eroc.reading.workbooks import is_workbook, read_sheets
+from eroc.reading.row_names import Suits, has_row_names, looks_like
+from eroc.reading.rows import MOST_TITLE_ROWS, Recogniser, Row, counted, find_header, trimmed
+from eroc.reading.sheet_choice import SheetChoiceError, choose_sheet
+from eroc.reading.short_rows import mend_short_rows
+from eroc.reading.workbooks import is_workbook, read_workbook
 from eroc.study.definition import Study
 
-MOST_TITLE_ROWS = 50
-_SEPARATORS = ",;\t|"
+__all__ = ["MOST_TITLE_ROWS", "Row", "SheetChoiceError", "Table", "find_table", "read_bytes", "read_table"]
 
-Row = Sequence[object]
-Recogniser = Callable[[Row], int]  # how many of the fields sought a row names
-
-
-class SheetChoiceError(ErocError):
-    def __init__(self, message: str, sheets: list[str]) -> None:
-        super().__init__(f"{message} Name one of these with --sheet or in a mapping: {', '.join(sheets)}.")
-        self.sheets = sheets
+_ROW_NAMES = "The first column has no header, and was read as R's row names."
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
     problems: dict[int, Problem] = field(default_factory=dict)  # by position
+    sheet: str = ""  # empty for a text file
+    sheets: list[str] = field(default_factory=list)  # all the visible ones
+    notes: list[str] = field(default_factory=list)  # sentences for the account of the reading
 
     def refuse_ragged_rows(self, patients: Patients) -> None:
         """Their cells may have shifted, so whatever else seemed wrong with them is dropped."""
@@ -58,20 +57,22 @@ def read_table(content: bytes, study: Study, mapping: Mapping = NO_MAPPING) -> T
     def predictors_named(row: Row) -> int:
         return len(candidate_columns(study, row, mapping).keys() & study.names)
 
-    return find_table(content, predictors_named, mapping.sheet)
+    def suits(header: object, cells: Row) -> int:
+        named = candidate_columns(study, [header], mapping).keys()
+        return sum(looks_like(each, cell) for each in study.predictors if each.name in named for cell in cells)
+
+    return find_table(content, predictors_named, mapping.sheet, suits=suits)
 
 
-def find_table(content: bytes, recognise: Recogniser, sheet: str = "", limits: Limits = PATIENT_LIMITS) -> Table:
+def find_table(
+    content: bytes, recognise: Recogniser, sheet: str = "", limits: Limits = PATIENT_LIMITS, suits: Suits | None = None
+) -> Table:
     if content.startswith(b"\x1f\x8b"):
         content = _gunzip(content, limits)
     limits.check_size(len(content))
     if is_workbook(content):
-        return _table(_choose_sheet(read_sheets(content, limits, MOST_TITLE_ROWS), recognise, sheet), recognise, limits)
-    decoded = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, preemptive_behaviour=False)
-    text = str(decoded.best() or "\0")
-    if "\0" in text:
-        raise ErocError("The file is neither a workbook nor text that can be read. Save it as CSV UTF-8 or .xlsx.")
-    return _table(_text_rows(text, recognise), recognise, limits)
+        return _workbook_table(content, recognise, sheet, limits)
+    return _text_table(decode(content), recognise, suits, limits)
 
 
 def _gunzip(content: bytes, limits: Limits) -> bytes:
@@ -81,81 +82,81 @@ def _gunzip(content: bytes, limits: Limits) -> bytes:
         raise ErocError(f"The compressed file is damaged ({error}).") from error
 
 
-def _filled(row: Row) -> int:
-    return sum(bool(str(cell).strip()) for cell in row)
+def _text_table(text: str, recognise: Recogniser, suits: Suits | None, limits: Limits) -> Table:
+    rows = text_rows(text, recognise)
+    header, position, top = _split(list(islice(rows, MOST_TITLE_ROWS)), recognise)
+    notes = []
+    if has_row_names(header, [row for row in top if any(row)], suits):
+        header = ["", *header]
+        notes.append(_ROW_NAMES)
+    body, overlong = _body(chain(top, rows), header, position, limits)
+    header = trimmed(header)
+    last = next(reversed(body), 0)
+    notes += drop_repeated_headers(body, header, recognise)
+    notes += drop_totals(body, header, {})
+    notes += mend_short_rows(body, header, text.endswith(("\n", "\r")) or last not in body)
+    problems = {at: overlong[number] for at, number in enumerate(body) if number in overlong} if overlong else {}
+    return Table(_frame(body, header), problems, notes=notes)
 
 
-def _header(top: Sequence[Row], recognise: Recogniser) -> tuple[tuple[int, int], int]:
-    """The first row that names most fields (failing any, the first wide one): how good it is, and its position."""
-    wide = max(map(_filled, top), default=0) // 2 + 1
-    ranks = [(recognise(row), min(_filled(row), wide)) for row in top]
-    # A title can name one field by chance.
-    ranks = [(named if named > 1 or width == wide else 0, width) for named, width in ranks]
-    return (max(ranks), ranks.index(max(ranks))) if ranks else ((0, 0), 0)
+def _workbook_table(content: bytes, recognise: Recogniser, name: str, limits: Limits) -> Table:
+    sheets = read_workbook(content, limits, MOST_TITLE_ROWS)
+    sheet, notes = choose_sheet(sheets, recognise, name)
+    header, position, _ = _split([*sheet.rows[:MOST_TITLE_ROWS]], recognise)
+    body, _ = _body(sheet.rows[position + 1 :], header, position, limits)
+    header = trimmed(header)
+    notes += drop_repeated_headers(body, header, recognise)
+    notes += drop_totals(body, header, sheet.aggregates)
+    notes += drop_idle_formulas(body, header)
+    if hidden := len(sheet.hidden_rows & body.keys()):
+        notes.append(f"Read {counted(hidden)} that the sheet hides, by a filter or by hand, along with the others.")
+    visible = [each.name for each in sheets if each.visible]
+    return Table(_frame(body, header), sheet=sheet.name, sheets=visible, notes=notes)
 
 
-def _choose_sheet(sheets: dict[str, list[list[object]]], recognise: Recogniser, name: str) -> list[list[object]]:
-    if name:
-        if name not in sheets:
-            raise SheetChoiceError(f"The workbook has no sheet '{name}'.", list(sheets))
-        return sheets[name]
-    ranks = {}
-    for title, rows in sheets.items():
-        (named, width), position = _header(rows[:MOST_TITLE_ROWS], recognise)
-        ranks[title] = (named > 1 and any(map(_filled, rows[position + 1 :])), named, 0 if named else width)
-    best = [title for title, rank in ranks.items() if rank == max(ranks.values())]
-    if len(best) > 1 and any(ranks[best[0]]):
-        raise SheetChoiceError("More than one sheet could hold the patients.", best)
-    return sheets[best[0]] if best else []
-
-
-def _text_rows(text: str, recognise: Recogniser) -> Iterator[Row]:
-    def top(separator: str) -> list[list[str]]:
-        return list(islice(csv.reader(io.StringIO(text[:MEGABYTE], newline=""), delimiter=separator), MOST_TITLE_ROWS))
-
-    rows_read = 0
-    try:
-        tops = {separator: top(separator) for separator in _SEPARATORS}
-        headers = {separator: _header(rows, recognise) for separator, rows in tops.items()}
-        separator = max(_SEPARATORS, key=lambda each: headers[each][0])
-        header = tops[separator][headers[separator][1]] if tops[separator] else []
-        spaced = any(cell.startswith(" ") for cell in header[1:])
-        lines = io.StringIO(text, newline="")
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True):
-            rows_read += 1
-            yield row
-    except csv.Error as error:
-        raise ErocError(f"Row {rows_read + 1} has a quotation mark that is not closed properly ({error}).") from error
-
-
-def _table(source: Iterable[Row], recognise: Recogniser, limits: Limits) -> Table:
-    rows = iter(source)
-    top = list(islice(rows, MOST_TITLE_ROWS))
-    (_, width), position = _header(top, recognise)
+def _split(top: list[Row], recognise: Recogniser) -> tuple[Row, int, list[Row]]:
+    """The header, its position, and the rows after it."""
+    (_, width), position = find_header(top, recognise)
     if not width:
         raise ErocError("The file is empty.")
-    headers = [cell_text(cell) for cell in top[position]]
-    body: dict[int, Any] = {}
-    problems, widest, number = {}, len(headers), position + 1
-    for part in (top[position + 1 :], rows):
-        for row in part:
-            number += 1
-            if not any(str(cell).strip() for cell in row):
-                continue
-            if len(row) > len(headers) and _filled(row[len(headers) :]):
-                fault = f"has {len(row)} cells but the header has {len(headers)}; quote any text that holds a separator"
-                problems[len(body)] = Problem("The row", "", fault)
-                widest = max(widest, len(row))
-            body[number] = row
+    return top[position], position, top[position + 1 :]
+
+
+def _body(rows: Iterable[Row], header: Row, position: int, limits: Limits) -> tuple[dict[int, Row], dict[int, Problem]]:
+    """The rows that are not blank, and the problem of each that is longer than the header, by row number."""
+    body: dict[int, Row] = {}
+    overlong = {}
+    named = widest = len(trimmed(header))
+    most = min(limits.rows, limits.cells // widest)
+    for number, row in enumerate(rows, position + 2):
+        if not (row and str(row[0]).strip()) and not _has_text(row):
+            continue
+        if len(row) > named:
+            if beyond := len(trimmed(row[named:])):
+                if len(row) > len(header):
+                    fault = f"has {len(row)} cells but the header has {len(header)}"
+                    overlong[number] = Problem("The row", "", f"{fault}; quote any text that holds a separator")
+                widest = max(widest, named + beyond)
+                most = min(most, limits.cells // widest)
+            # One blank cell is kept, to show that the writer does not leave them out.
+            row = row[: named + beyond + 1]
+        body[number] = tuple(row)  # unlike a list, the garbage collector soon stops visiting it
+        if len(body) > most:
             limits.check_shape(len(body), widest)
+    return body, overlong
+
+
+def _has_text(row: Row) -> bool:
+    return row.count("") < len(row) and any(str(cell).strip() for cell in row)
+
+
+def _frame(body: dict[int, Row], header: Row) -> pd.DataFrame:
     if not body:
         raise ErocError("The file has a header but no patients.")
-    padded = [row if len(row) == widest else [*row, *[""] * widest][:widest] for row in body.values()]
-    headers += [""] * (widest - len(headers))
-    frame = pd.DataFrame(padded, index=pd.Index(list(body), name="row"), columns=headers, dtype=object)
-    used = [bool(header.strip()) or _filled(frame.iloc[:, i].tolist()) > 0 for i, header in enumerate(headers)]
-    return Table(frame.loc[:, used], problems)
-
-
-# A field of a transcriptome's header, read with the wrong separator, is the whole line.
-csv.field_size_limit(2 * MEGABYTE)
+    widest = max(len(header), max(map(len, body.values())))
+    padded = [row if len(row) == widest else [*row, *[""] * (widest - len(row))] for row in body.values()]
+    numbers = pd.Index(np.fromiter(body, np.int64, len(body)), name="row")
+    headers = [cell_text(cell) for cell in header] + [""] * (widest - len(header))
+    frame = pd.DataFrame(padded, index=numbers, columns=headers, dtype=object)
+    used = [bool(name.strip()) or _has_text(frame.iloc[:, at].tolist()) for at, name in enumerate(headers)]
+    return frame if all(used) else frame.loc[:, used]

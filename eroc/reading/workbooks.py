@@ -1,73 +1,112 @@
 """The cells of an Excel workbook."""
 
 import io
-import re
 import zipfile
 import zlib
+from dataclasses import dataclass, field
+from xml.etree.ElementTree import ParseError
 
-from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 from eroc.errors import ErocError
-from eroc.reading.limits import MEGABYTE, Limits
+from eroc.reading.cells import Unreadable
+from eroc.reading.limits import Limits
+from eroc.reading.xlsx import Markup, survey
 
-_ZIPPED, _OLD_FORMAT = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_FILLED_CELL = re.compile(rb'<(?:\w{1,9}:)?c [^<>]{0,99}?\br=["\']([A-Z]{1,3})(\d{1,9})["\'][^<>]{0,199}(?<!/)>')
-_OVERLAP = 400  # longer than any match, so that none is lost between chunks
+_ZIPPED = b"PK\x03\x04"
+_OLD_FORMAT = b"\xd0\xcf\x11\xe0"
+_DAMAGED = "The workbook cannot be opened: it is damaged or has a password. Save it again as .xlsx or CSV."
+_ERROR = "is an Excel error; correct the formula, or type the value"
+# Its text is not blank, so that a list which is written out and read again does not turn it into Unknown.
+_UNCALCULATED = Unreadable(
+    "=…", "is a formula that was never calculated; recalculate the workbook in Excel and save it"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Sheet:
+    name: str
+    visible: bool
+    rows: list[list[object]]  # from the first row, so that row numbers are Excel's
+    hidden_rows: set[int] = field(default_factory=set)
+    aggregates: dict[int, set[int]] = field(default_factory=dict)  # see `Formulas`
 
 
 def is_workbook(content: bytes) -> bool:
     return content.startswith((_ZIPPED, _OLD_FORMAT))
 
 
-def read_sheets(content: bytes, limits: Limits, title_rows: int) -> dict[str, list[list[object]]]:
-    """Each visible sheet's rows, starting from the first row so that row numbers are Excel's."""
+def read_workbook(content: bytes, limits: Limits, title_rows: int) -> list[Sheet]:
     try:
+        markups = None
         if content.startswith(_ZIPPED):
-            _check_extent(content, limits, title_rows)
+            content, markups = survey(content, limits, title_rows)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        return {name: _rows(workbook.get_sheet_by_name(name, load_merged_cells=True)) for name in names}
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise ErocError(
-            "The workbook cannot be opened: it is damaged or has a password. Save it again as .xlsx or CSV."
-        ) from error
+        sheets = []
+        for each in workbook.sheets_metadata:
+            if each.typ == SheetTypeEnum.WorkSheet:
+                # A sheet that was not surveyed has not been held to the limits.
+                markup = None if markups is None else markups[each.name]
+                cells = workbook.get_sheet_by_name(each.name, load_merged_cells=True)
+                sheets.append(_sheet(cells, each.visible == SheetVisibleEnum.Visible, markup, limits))
+        return sheets
+    except ErocError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, zlib.error, ParseError) as error:
+        raise ErocError(_DAMAGED) from error
+    except (EOFError, RuntimeError, LookupError, ValueError) as error:
+        raise ErocError(_DAMAGED) from error
 
 
-def _rows(sheet: CalamineSheet) -> list[list[object]]:
-    rows = [[_plain(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+def read_sheets(content: bytes, limits: Limits, title_rows: int) -> dict[str, list[list[object]]]:
+    """Each visible sheet's rows."""
+    return {sheet.name: sheet.rows for sheet in read_workbook(content, limits, title_rows) if sheet.visible}
+
+
+def _sheet(cells: CalamineSheet, visible: bool, markup: Markup | None, limits: Limits) -> Sheet:
+    stored = cells.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell if type(cell) is str else _plain(cell) for cell in row] for row in stored]
+    if markup:
+        _mark_uncalculated(rows, markup, limits)
+        _show_identifiers(rows, markup)
     # A cell merged down a column shows one value for several patients, but stores it only for the first.
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or []:
+    for (top, left), (bottom, right) in cells.merged_cell_ranges or []:
         if left == right and top < len(rows) and left < len(rows[top]):
             for row in rows[top + 1 : bottom + 1]:
                 if any(cell != "" for cell in row):
                     row[left] = rows[top][left]
-    return rows
+    if markup is None:
+        return Sheet(cells.name, visible, rows)
+    return Sheet(cells.name, visible, rows, markup.hidden_rows, markup.formulas.aggregates)
 
 
 def _plain(cell: object) -> object:
-    return int(cell) if type(cell) is float and cell.is_integer() and abs(cell) < 1e15 else cell
+    if type(cell) is float:
+        return int(cell) if cell.is_integer() and abs(cell) < 1e15 else cell
+    return Unreadable(cell.value, _ERROR) if type(cell) is CellError else cell
 
 
-def _check_extent(content: bytes, limits: Limits, title_rows: int) -> None:
-    """The library lays a sheet out as a full rectangle, so one stray far cell could take all memory."""
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise ErocError("This kind of file is not supported. Save it as an Excel workbook (.xlsx) or as CSV.")
-        if sum(member.file_size for member in archive.infolist()) > limits.unpacked_megabytes * MEGABYTE:
-            raise ErocError(f"The workbook unpacks to more than the limit of {limits.unpacked_megabytes} MB. Split it.")
-        cells = 0
-        for name in archive.namelist():
-            rows, columns, tail = 0, 0, b""
-            with archive.open(name) as member:
-                while chunk := member.read(4 * MEGABYTE):
-                    if found := _FILLED_CELL.findall(tail + chunk):
-                        letters, numbers = (set(part) for part in zip(*found, strict=True))
-                        rows, columns = max(rows, *map(int, numbers)), max(columns, *map(_column_number, letters))
-                        limits.check_shape(rows, columns, title_rows)
-                    tail = chunk[-_OVERLAP:]
-            cells += rows * columns
-            limits.check_shape(1, cells)
+def _mark_uncalculated(rows: list[list[object]], markup: Markup, limits: Limits) -> None:
+    if not markup.formulas.uncalculated:
+        return
+    # The library stops at the last cell that has a value.
+    height, width = markup.extent
+    rows.extend([] for _ in range(height - len(rows)))
+    for row in rows:
+        row.extend([""] * (width - len(row)))
+    marked = 0
+    for (top, left), (bottom, right) in markup.formulas.uncalculated:
+        cells = [_UNCALCULATED] * (min(right + 1, width) - left)
+        for row in rows[top : bottom + 1]:
+            row[left : left + len(cells)] = cells
+            marked += len(cells) or 1
+        if marked > limits.cells:  # only formulas that overlap can come to this
+            raise ErocError(_DAMAGED)
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+def _show_identifiers(rows: list[list[object]], markup: Markup) -> None:
+    for (row, column), shown in markup.identifiers:
+        if row < len(rows) and column < len(rows[row]):
+            value = rows[row][column]
+            if type(value) is int and value >= 0:
+                rows[row][column] = shown.show(value)
