@@ -35,6 +35,7 @@ _ROW_NAMES = "The first column has no header, and was read as R's row names."
 class Table:
     frame: pd.DataFrame  # indexed by row number, as a spreadsheet shows it
     problems: dict[int, Problem] = field(default_factory=dict)  # by position
+    uncorrected: pd.DataFrame | None = None  # as the file has it, where `frame` has corrections
     sheet: str = ""  # empty for a text file
     sheets: list[str] = field(default_factory=list)  # all the visible ones
     notes: list[str] = field(default_factory=list)  # sentences for the account of the reading
