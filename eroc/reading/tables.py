@@ -26,7 +26,7 @@ from eroc.reading.short_rows import mend_short_rows
 from eroc.reading.workbooks import is_workbook, read_workbook
 from eroc.study.definition import Study
 
-__all__ = ["MOST_TITLE_ROWS", "Row", "SheetChoiceError", "Table", "find_table", "read_bytes", "read_table"]
+__all__ = ["Row", "SheetChoiceError", "Table", "find_table", "read_bytes", "read_table"]
 
 _ROW_NAMES = "The first column has no header, and was read as R's row names."
 

@@ -58,11 +58,6 @@ def read_workbook(content: bytes, limits: Limits, title_rows: int) -> list[Sheet
         raise ErocError(_DAMAGED) from error
 
 
-def read_sheets(content: bytes, limits: Limits, title_rows: int) -> dict[str, list[list[object]]]:
-    """Each visible sheet's rows."""
-    return {sheet.name: sheet.rows for sheet in read_workbook(content, limits, title_rows) if sheet.visible}
-
-
 def _sheet(cells: CalamineSheet, visible: bool, markup: Markup | None, limits: Limits) -> Sheet:
     stored = cells.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell if type(cell) is str else _plain(cell) for cell in row] for row in stored]
