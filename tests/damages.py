@@ -111,7 +111,7 @@ def recurrence_as_site(register):
 
 def one_status_column(register):
     if register.headers.keys() >= {"recurrence", "died"}:
-        register.frame.drop(columns=[register.headers.pop(role) for role in ("recurrence", "died")], inplace=True)
+        register.frame = register.frame.drop(columns=[register.headers.pop(role) for role in ("recurrence", "died")])
         event, death = register.pick([(1, 2), (2, 1)])
         status = np.select([register.truth["event"].notna(), register.truth["death"].notna()], [event, death], 0)
         register.frame[register.pick(["recurrence", "Status", "Outcome", "event"])] = status
@@ -139,7 +139,7 @@ def death_under_another_name(register):
     if "death" in register.headers:
         register.frame.loc[register.truth["death"].notna(), register.headers["last"]] = ""
         header = register.pick(["Sterbedatum", "Passed away", "ONS date"])
-        register.frame.rename(columns={register.headers["death"]: header}, inplace=True)
+        register.frame = register.frame.rename(columns={register.headers["death"]: header})
         register.headers["death"] = header
 
 

@@ -1,4 +1,4 @@
-"""A made-up register whose truth is known, the ways in which hospitals keep one, and the ways in which they spoil it."""
+"""A made-up register whose truth is known, and the ways in which hospitals keep one."""
 
 import datetime
 import io

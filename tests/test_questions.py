@@ -1,6 +1,7 @@
 """What is combined, what is asked, and what the answers do."""
 
 import datetime
+import io
 import json
 import re
 
@@ -11,6 +12,7 @@ from registers import STUDY, as_dates, as_documented, clean_register, dates, fig
 from toy import STUDY as TOY_STUDY
 from toy import timed_frame
 
+import eroc
 from eroc import ErocError
 from eroc.locations import APP_ROOT, DEMO_COHORT
 from eroc.metrics.censoring import censoring_weights
@@ -20,6 +22,7 @@ from eroc.reading.reader import read_patients
 from eroc.reading.tables import Table
 from eroc.study.loading import load_study, stored_study
 from eroc.workflows.intake import Intake
+from eroc.workflows.predict import score_list
 
 PATIENT = STUDY.examples[1].patient | {"neoadjuvant": "NACT", "vascular_invasion": "no"}
 
@@ -347,3 +350,62 @@ def test_another_study_gets_the_same_reading_of_outcomes():
         read_cohort(Table(other.drop(columns="days")), TOY_STUDY).outcomes.days,
         read_cohort(Table(frame), TOY_STUDY).outcomes.days + 0.5,
     )
+
+
+@pytest.mark.parametrize(
+    "header", ["CRM not involved", "No lymphatic invasion", "Venous Doppler", "LVI reported", "Predicted CRM involved"]
+)
+def test_a_yes_under_a_negated_or_unrelated_header_changes_nothing(header):
+    reading = read(listed({header: "Yes"}))
+    assert (value(reading, "margin"), value(reading, "vascular_invasion")) == ("R0", "no")
+
+
+def test_a_no_under_a_negated_header_is_asked_about_and_turned_round():
+    frame = listed({"CRM not involved": "No"}, {"CRM not involved": "Yes"})
+    answer = read(frame).questions[0].choices[0].entry
+    assert read(frame, answer).patients.choices["margin"].tolist() == ["R1", "R0"]
+
+
+@pytest.mark.parametrize("header", ["Survival after recurrence (days)", "Days from relapse to death"])
+def test_a_time_counted_from_the_recurrence_is_not_the_time_to_it(register, header):
+    frame = register.frame.assign(**{header: register.truth["last"] - register.truth["event"]})
+    assert figures(analyse(frame).cohort) == true_figures(register)
+
+
+@pytest.mark.parametrize("header", ["PFS (days)", "Ziektevrij (days)"])
+def test_a_time_that_stops_sooner_than_follow_up_is_asked_about(register, header):
+    frame = register.frame.rename(columns={"follow_up_days": header}).assign(follow_up_days=register.truth["last"])
+    answer = analyse(frame).questions[0].choices[0].entry
+    assert figures(analyse(frame, answer).cohort) == true_figures(register)
+
+
+def test_distant_recurrence_in_a_column_of_its_own_is_not_taken_for_m1(register):
+    distant, frame, mapping = register.some(0.5, register.truth["event"].notna()), register.frame, NO_MAPPING
+    frame.loc[distant, register.headers["recurrence"]] = "no"
+    frame["Metastases"] = np.where(distant, "yes", "no")
+    for _ in range(2):
+        mapping = mapping.merged(analyse(frame, mapping).questions[0].choices[0].entry)
+    assert figures(analyse(frame, mapping).cohort) == true_figures(register)
+
+
+@pytest.mark.parametrize(
+    ("header", "typed"),
+    [("Histology number", "H19-9407"), ("Metastases", "No liver metastases"), ("Clavien-Dindo stage", "IVb")],
+)
+def test_what_only_looks_like_a_finding_refuses_nobody(header, typed):
+    assert read(listed({header: typed})).patients.accepted.all()
+
+
+def test_a_saved_mapping_does_not_bring_back_last_weeks_sheet():
+    with pd.ExcelWriter(saved := io.BytesIO(), engine="openpyxl") as writer:
+        for name, age in [("Week 1", 50), ("Week 2", 60)]:
+            listed({"age": age}).to_excel(writer, sheet_name=name, index=False)
+    intake = Intake(STUDY, "mdt.xlsx", saved.getvalue())
+    intake.load(Mapping(sheet="Week 1"))
+    assert intake.table is None
+    intake.answer(intake.error.questions[0].choices[1])
+    intake.load(Mapping(sheet="Week 1", unknown=["grade"]))
+    assert (intake.title, intake.mapping.unknown) == ("mdt.xlsx, sheet 'Week 2'", ["grade"])
+    assert score_list(eroc.load(), intake.table, intake.mapping).joined()[["age", "sheet"]].to_numpy().tolist() == [
+        [60, "Week 2"]
+    ]

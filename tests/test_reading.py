@@ -169,7 +169,7 @@ def test_a_row_with_too_many_cells_is_refused_and_kept(model, patient):
 
 def test_two_sheets_of_patients_need_a_choice(model, patient):
     content = workbook(January=rows_of(patient(age=50)), February=rows_of(patient(age=60)))
-    with pytest.raises(ErocError, match="January, February"):
+    with pytest.raises(ErocError, match=r"(?s)January.*February"):
         read_table(content, model.study)
     assert read_table(content, model.study, Mapping(sheet="February")).frame["age"].tolist() == [60]
 

@@ -12,7 +12,8 @@ from eroc import ErocError
 from eroc.reading.cells import Unreadable
 from eroc.reading.limits import Limits
 from eroc.reading.mapping import Mapping
-from eroc.reading.tables import SheetChoiceError, find_table, read_table
+from eroc.reading.questions import OpenQuestionsError
+from eroc.reading.tables import find_table, read_table
 
 HEADER = ["id", "sex", "age", "site", "ypt", "positive_nodes", "nodes_examined", "margin", "grade"]
 SHEET = "xl/worksheets/sheet1.xml"
@@ -381,11 +382,12 @@ CODED = [[n % 2, n % 3, 50 + n, n % 4, n % 5, 20 + n, n % 2, n % 3] for n in ran
 )
 def test_a_sheet_is_never_picked_when_another_could_hold_patients(read, other, rows):
     content = workbook(Old=other, Notes=[["Read me"]], New=[HEADER, *patients(12)])
-    with pytest.raises(SheetChoiceError, match="--sheet") as raised:
+    with pytest.raises(OpenQuestionsError) as raised:
         read(content)
-    assert raised.value.rows == {"Old": rows, "New": 12}
-    assert raised.value.sheets == ["Old", "New"]
-    assert raised.value.cause == "More than one sheet could hold the patients."
+    old, new = raised.value.questions[0].choices
+    assert (old.entry.sheet, new.entry.sheet) == ("Old", "New")
+    assert f"about {rows} row" in old.label
+    assert raised.value.questions[0].cause == "More than one sheet could hold the patients."
     assert read(content, sheet="New").notes[0].startswith(f"The sheet 'Old' ({rows} row")
 
 

@@ -31,7 +31,7 @@ class TypedDate(NamedTuple):
 
     day_first: int = 0
     month_first: int = 0
-    spelt_out: bool = False  # the text itself shows the order, as a spreadsheet's true date does
+    stored: bool = False  # it is written as a spreadsheet writes its true dates
     month_only: bool = False
 
 
@@ -47,7 +47,7 @@ def _read_date(text: str) -> TypedDate:
     plain = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _TIME_OF_DAY.sub("", " ".join(text.casefold().split()))).strip()
     parts = re.findall(r"[a-z]+|[0-9]{1,9}", plain)
     if re.fullmatch(r"[0-9]{5}([.,][0-9]+)?", plain) and int(parts[0]) in _EXCEL_SERIALS:
-        return _certain(_EXCEL_EPOCH + int(parts[0]))
+        return _certain(_EXCEL_EPOCH + int(parts[0]), stored=True)
     if re.fullmatch(r"(19|20)[0-9]{6}", plain):
         parts = [plain[:4], plain[4:6], plain[6:]]
     if len(parts) == 2 and not re.fullmatch(r"[0-9]+[.,][0-9]+", plain):
@@ -56,15 +56,15 @@ def _read_date(text: str) -> TypedDate:
         return TypedDate()
     first, second, third = parts
     if first.isdigit() and len(first) == 4:
-        return _certain(_day(first, second, third))
+        return _certain(_day(first, second, third), stored=True)
     day_first, month_first = _day(third, second, first), _day(third, first, second)
     if first.isalpha() or second.isalpha():
         return _certain(day_first or month_first)
     return TypedDate(day_first, month_first)
 
 
-def _certain(day: int) -> TypedDate:
-    return TypedDate(day, day, spelt_out=True)
+def _certain(day: int, stored: bool = False) -> TypedDate:
+    return TypedDate(day, day, stored)
 
 
 def _mid_month(first: str, second: str) -> int:

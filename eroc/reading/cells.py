@@ -65,6 +65,10 @@ class Cells(NamedTuple):
         counts: list[int] = np.bincount(self.which, minlength=len(self.texts)).tolist()
         return counts
 
+    @property
+    def by_row(self) -> Array:
+        return self.spread(self.texts, object)
+
     def translated(self, meanings: dict[str, str]) -> "Cells":
         if not meanings:
             return self

@@ -52,7 +52,7 @@ def bare_codes(draft: Draft, position: int, name: str = "") -> Counter[int]:
         return _codes(cells, explained)
     # A correction settles its own cell and nothing about the others, so the code that it replaced stays, uncounted.
     before = Cells.of(draft.table.uncorrected.iloc[:, position])
-    untouched = before.spread(before.texts, object) == cells.spread(cells.texts, object)
+    untouched = before.by_row == cells.by_row
     return _codes(before._replace(which=before.which[untouched]), explained)
 
 
@@ -94,7 +94,8 @@ def _judge_levels(draft: Draft, field: Predictor, column: Column, meanings: list
     # Mapping the 2 of a column coded 1 and 2 does not say what its 1 means.
     half_mapped = read == [1] and draft.meanings(column.position, field.name).keys() & {"0", "2"} == {"2"}
     if read and off_scale:
-        cause = f"{header} has {listed(map(str, off_scale))}, off the scale of {field.label}, so all its codes are in doubt."
+        strays = listed(map(str, off_scale))
+        cause = f"{header} has {strays}, off the scale of {field.label}, so all its codes are in doubt."
     elif half_mapped and read_value(field, "2", column.scale).fault:
         cause = f"{header} is coded 1 and 2, and its 1 could mean either level of {field.label}."
     elif off_scale and not mere_slips(sum(codes.values()), draft.size):
@@ -185,8 +186,8 @@ def _ask_for_scale(draft: Draft, field: Predictor, column: Column, meanings: lis
         draft.ask(Question(cause, evidence, _scale_choices(field, column, texts), "", field.name, rows))
 
 
-def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Meaning]) -> None:
-    """Registers write 99 and the like for a number that is missing."""
+def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Meaning], optional: bool = False) -> None:
+    """Registers write 99 and the like for a number that is missing, or, if it is `optional`, for there being none."""
     cells = draft.typed(position)
     values, counts = np.array([meaning.value for meaning in meanings]), np.array(cells.counts)
     explained = set(map(value_key, draft.meanings(position, field.name)))
@@ -201,17 +202,21 @@ def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Me
         by_chance = max(_TIMES_CHANCE * below[0].max(initial=0), _TIMES_CHANCE * below[1].sum() / 5)
         isolated = values[values < pile.start].max(initial=0) < 0.9 * pile.start
         if piled := [place for place in inside if counts[place] > by_chance + (1 if isolated else 2)]:
-            _ask_about_pile(draft, field, position, [int(values[place]) for place in piled])
+            _ask_about_pile(draft, field, position, [int(values[place]) for place in piled], optional)
         elif field.kind == "count" and values[inside].tolist() == [99] == values[values >= 80].tolist():
             meanings[inside[0]] = Meaning(fault="could be a code for a missing number; say what it means in a mapping")
 
 
-def _ask_about_pile(draft: Draft, field: Predictor, position: int, codes: list[int]) -> None:
+def _ask_about_pile(draft: Draft, field: Predictor, position: int, codes: list[int], optional: bool) -> None:
     rows, named = holding(draft, position, codes), listed(map(str, sorted(set(codes))))
     choices = [
         Choice(f"{named}: the number is not known", _as_values(field)({str(code): UNKNOWN for code in codes})),
         Choice(f"{named}: the number is real", _as_values(field)({str(code): str(code) for code in codes})),
     ]
+    if optional:
+        choices.insert(
+            0, Choice(f"{named}: it has not happened", _as_values(field)(dict.fromkeys(map(str, codes), "none")))
+        )
     cause = f"{draft.header(position)} has {named} far more often than the numbers near it, as if it meant missing."
     draft.ask(Question(cause, f"It is in {draft.where(rows)}.", choices, "", field.name, rows))
 

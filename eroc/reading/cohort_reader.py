@@ -10,18 +10,18 @@ from eroc.arrays import Array
 from eroc.reading.cohort import Cohort
 from eroc.reading.dates import NEVER
 from eroc.reading.draft import UNKNOWN, Draft
-from eroc.reading.eligibility import ask_whether_later
-from eroc.reading.late_events import ask_about_late_events, closing_choice
-from eroc.reading.losses import Losses, ask_about_losses, value_remedies
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.offers import role_offers
-from eroc.reading.outcome_columns import NO, YES, filled, flag_field
-from eroc.reading.outcome_reader import OutcomeReading, read_outcomes
+from eroc.reading.outcome.entries import NO, YES, filled, flag_field
+from eroc.reading.outcome.late_events import ask_about_late_events, closing_choice
+from eroc.reading.outcome.losses import Losses, ask_about_losses, value_remedies
+from eroc.reading.outcome.reader import OutcomeReading, read_outcomes
+from eroc.reading.outcome.roles import Kind, kind_of
 from eroc.reading.outcomes import Outcomes
+from eroc.reading.predictors.eligibility import ask_whether_later
 from eroc.reading.questions import Choice
 from eroc.reading.reader import Reading, account_of, read_predictors, reason_of
 from eroc.reading.repeats import find_copies, identifier_columns, labels
-from eroc.reading.roles import Kind, kind_of
 from eroc.reading.tables import Table
 from eroc.reading.values import YES_NO
 from eroc.study.definition import Study

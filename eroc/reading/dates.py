@@ -19,6 +19,7 @@ _NEVER_HAPPENED = re.compile(
     r"|[-.0]|n/?a|nan|nat|<na>|null|#null!|nil|alive|false|none|no|notapplicable|00:00:00|0?0/0?[01]/1900"
 )
 _FIRST_DAY = datetime.date(1900, 3, 1).toordinal()  # a spreadsheet shows 0 and 1 as days before this
+_FAR_FUTURE = datetime.date(2099, 1, 1).toordinal()
 _SYSTEM_EPOCHS = {datetime.date(*day).toordinal() for day in [(1904, 1, 1), (1960, 1, 1), (1970, 1, 1)]}
 _LONG_BEFORE = 20 * 365
 _FEWEST_IN_PILE, _FEWEST_IN_HEAP = 3, 10
@@ -35,14 +36,13 @@ def read_dates(draft: Draft, names: dict[int, str], optional: set[int]) -> dict[
     """`names` gives each column's field. A blank in an `optional` column means that the thing has not happened."""
     cells = {position: draft.cells(position, name) for position, name in names.items()}
     typed = {text: read_date(text) for column in cells.values() for text in column.texts}
-    order, swap = _order(draft, typed), _should_swap(draft, typed)
-    days = {text: _swapped(date[order]) if swap and _is_whole(date) else date[order] for text, date in typed.items()}
-    columns = {}
+    order = _order(draft, typed)
+    swapped = _half_converted(draft, {at: [typed[text] for text in column.texts] for at, column in cells.items()})
     for position, name in names.items():
         if position not in draft.dates:
+            days = {text: _day(typed[text], order, position in swapped) for text in cells[position].texts}
             draft.dates[position] = _read_column(draft, position, name, typed, days, position in optional)
-        columns[position] = draft.dates[position]
-    return columns
+    return {position: draft.dates[position] for position in names}
 
 
 def _read_column(
@@ -120,7 +120,7 @@ def _order(draft: Draft, typed: dict[str, TypedDate]) -> int:
     if draft.mapping.dates:
         order = DATE_ORDERS.index(draft.mapping.dates)
         if len(proofs[1 - order]) > max(2, len(proofs[order])):
-            cause = f"The dates were said to be {DATE_ORDERS[order]}, but ones such as {quoted(proofs[1 - order][0])} are not."
+            cause = f"The dates were said to be {DATE_ORDERS[order]}, but {quoted(proofs[1 - order][0])} is not."
             draft.ask(Question(cause, "", [choices[1 - order]], rows=everyone))
         return order
     if all(proofs):
@@ -135,37 +135,49 @@ def _order(draft: Draft, typed: dict[str, TypedDate]) -> int:
     return int(len(proofs[1]) > len(proofs[0]))
 
 
-def _is_whole(date: TypedDate) -> bool:
-    return bool(date.day_first) and date.spelt_out and not date.month_only
+def _is_converted(date: TypedDate) -> bool:
+    """Of a spreadsheet's true dates, all but the usual placeholders."""
+    return date.stored and _FIRST_DAY <= date.day_first < _FAR_FUTURE
 
 
-def _should_swap(draft: Draft, typed: dict[str, TypedDate]) -> bool:
-    """A spreadsheet set to the other order swaps the day and month where it can, and leaves the rest as text."""
-    converted = [as_date(date.day_first).day for date in typed.values() if _is_whole(date)]
-    left = [date for date in typed.values() if not date.spelt_out and (date.day_first or date.month_first)]
-    if not (converted and left) or max(converted) > 12 or any(date.day_first and date.month_first for date in left):
-        return False
-    if answer := draft.mapping.answers.get(HALF_CONVERTED):
-        if (
-            answer == "swap"
-            and (note := "The day and month of the spreadsheet's own dates were swapped back.") not in draft.notes
-        ):
-            draft.notes.append(note)
-        return answer == "swap"
-    if _EARLY_IN_MONTH ** len(converted) * (1 - _EARLY_IN_MONTH) ** len(left) < _BY_CHANCE:
+def _is_left_as_text(date: TypedDate) -> bool:
+    return bool(date.day_first) != bool(date.month_first)
+
+
+def _could_be_half_converted(dates: list[TypedDate]) -> bool:
+    return not any(
+        as_date(date.day_first).day > 12 if _is_converted(date) else 0 != date.day_first != date.month_first != 0
+        for date in dates
+    )
+
+
+def _half_converted(draft: Draft, columns: dict[int, list[TypedDate]]) -> set[int]:
+    """The columns to swap back.
+
+    A spreadsheet set to the other order swaps the day and month where it can, and leaves the rest as text.
+    """
+    suspects = {position for position, dates in columns.items() if _could_be_half_converted(dates)}
+    dates = {date for position in suspects for date in columns[position]}
+    converted, left = sum(map(_is_converted, dates)), sum(map(_is_left_as_text, dates))
+    answer = draft.mapping.answers.get(HALF_CONVERTED)
+    if not (converted and left) or answer == "keep":
+        return set()
+    if answer == "swap":
+        draft.notes.append("The day and month of the spreadsheet's own dates were swapped back.")
+        return suspects
+    if _EARLY_IN_MONTH**converted * (1 - _EARLY_IN_MONTH) ** left < _BY_CHANCE:
         choices = [
             Choice("They were swapped: swap them back", Mapping(answers={HALF_CONVERTED: "swap"})),
             Choice("They are right as they stand", Mapping(answers={HALF_CONVERTED: "keep"})),
         ]
         cause = "A spreadsheet seems to have swapped the day and month of some dates, and left the rest as text."
-        evidence = (
-            f"None of the {len(converted):,} true dates is after the 12th of its month, "
-            f"and all {len(left):,} that are text are."
-        )
+        evidence = f"None of {converted:,} true dates is after the 12th of its month, and all {left:,} in text are."
         draft.ask(Question(cause, evidence, choices, rows=np.ones(draft.size, bool)))
-    return False
+    return set()
 
 
-def _swapped(day: int) -> int:
-    date = as_date(day)
+def _day(typed: TypedDate, order: int, swap: bool) -> int:
+    if not (swap and _is_converted(typed)):
+        return typed[order]
+    date = as_date(typed.day_first)
     return date.replace(month=date.day, day=date.month).toordinal()

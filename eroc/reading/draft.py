@@ -201,10 +201,10 @@ class Draft:
         row = int(rows.argmax())
         example = " beside ".join(quoted(self.typed(position).text(row)) for position in columns)
         nameable = self.nameable(*columns)
+        both = " and ".join(map(self.header, columns))
         self.ask(
             Question(
-                cause
-                or f"{self.header(first)} and {self.header(second)} seem to say different things about {self.study.label_of(name)}.",
+                cause or f"{both} seem to say different things about {self.study.label_of(name)}.",
                 f"They disagree on {self.where(rows)}, of {int(compared.sum()):,} compared. The first has {example}.",
                 choices if nameable else [],
                 "" if nameable else "Give each column a header of its own, or remove one.",

@@ -9,14 +9,15 @@ import pandas as pd
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.reading.cells import Cells, cell_text
+from eroc.reading.cells import Cells, Unreadable, cell_text
 from eroc.reading.columns import OPTIONAL_HEADERS
+from eroc.reading.layout.rows import Row
 from eroc.reading.limits import Limits
 from eroc.reading.mapping import Mapping
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.patients import Problem
 from eroc.reading.repeats import refuse_duplicates
-from eroc.reading.tables import Row, find_table
+from eroc.reading.tables import find_table
 from eroc.reading.values import THOUSANDS, UNKNOWN_WORDS, read_value
 from eroc.study.definition import Predictor
 from eroc.study.spelling import header_key, value_key
@@ -102,6 +103,7 @@ def read_markers(
         table.frame.index.to_numpy(),
     )
     if transposed:
+        _refuse_unreadable("The marker's name", cells[:, 0], rows)
         samples = np.array(headers[1:], object)
         headers, cells = (
             ["id", *(cell_text(cell).strip() for cell in cells[:, 0])],
@@ -116,6 +118,8 @@ def read_markers(
     ids = np.array(
         [cell_text(cell).strip() for cell in cells[:, id_at]] if id_at is not None else [""] * len(cells), object
     )
+    if id_at is not None:
+        _refuse_unreadable(headers[id_at], cells[:, id_at], rows)
     refuse_duplicates(ids, rows)
     for position in (
         position for position, key in enumerate(keys) if key in _ID_KEYS
@@ -175,6 +179,12 @@ def yes_or_no(name: str, cells: Cells, rows: Array, mapping: Mapping) -> Array:
     return cells.spread([meaning.value for meaning in meanings])
 
 
+def _refuse_unreadable(header: str, column: Array, rows: Array) -> None:
+    for cell, row in zip(column, rows, strict=True):
+        if isinstance(cell, Unreadable):
+            raise ErocError(f"Row {row}: {Problem(header, cell.text, cell.fault).sentence()}")
+
+
 def _numbers(header: str, column: Array, rows: Array) -> Array | None:
     """None for a column that is mostly words. A stray word among numbers is an error."""
     try:
@@ -183,6 +193,7 @@ def _numbers(header: str, column: Array, rows: Array) -> Array | None:
             return numbers
     except (TypeError, ValueError):
         pass
+    _refuse_unreadable(header, column, rows)
     texts = [value_key(cell_text(cell)) for cell in column]
     blank = np.array([text in UNKNOWN_WORDS or text == "-" for text in texts])
     numbers = pd.to_numeric([text.replace(",", ".") for text in texts], errors="coerce").astype(float)

@@ -14,8 +14,8 @@ _OPPOSITES = dict.fromkeys(["yes", *YES_NO["yes"]], "no") | dict.fromkeys(["no",
 def inversion(draft: Draft, position: int) -> Mapping | None:
     """For a yes or no under a header such as "Recurrence free": the codes that turn it round."""
     texts = [text.strip() for text, _ in draft.sample(position)]
-    negated = mentioned(draft.words(position), _NEGATIONS) and not draft.meanings(position)
-    if not (negated and texts and all(value_key(text) in _OPPOSITES for text in texts)):
+    negated = mentioned(draft.words(position), _NEGATIONS) or draft.headers[position].strip().endswith(("-", "-ve"))
+    if draft.meanings(position) or not (negated and texts and all(value_key(text) in _OPPOSITES for text in texts)):
         return None
     return Mapping(codes={draft.headers[position]: {text: _OPPOSITES[value_key(text)] for text in texts}})
 

@@ -11,11 +11,11 @@ from eroc.errors import ErocError
 from eroc.reading.account import Account, LeftOut
 from eroc.reading.cohort import Cohort
 from eroc.reading.draft import Draft
-from eroc.reading.eligibility import check_eligibility
-from eroc.reading.fields import check_bounds, read_fields
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.patients import Patients, Problem, odd_combinations, warn_beyond
+from eroc.reading.predictors.eligibility import check_eligibility
+from eroc.reading.predictors.fields import check_bounds, read_fields
 from eroc.reading.questions import OpenQuestionsError, Question
 from eroc.reading.repeats import identifier_columns
 from eroc.reading.tables import Table
@@ -123,5 +123,5 @@ def account_of(draft: Draft, reasons: dict[int, str], outcomes: Outcomes | None 
         left_out=left_out,
         unknown={each.label: count for each, count in zip(draft.study.predictors, unknown, strict=True) if count},
         cautions=dict(cautions.most_common()),
-        notes=[*draft.table.notes, *draft.notes],
+        notes=list(dict.fromkeys([*draft.table.notes, *draft.notes])),
     )

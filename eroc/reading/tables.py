@@ -14,19 +14,18 @@ import pandas as pd
 from eroc.errors import ErocError
 from eroc.reading.cells import cell_text
 from eroc.reading.columns import candidate_columns
-from eroc.reading.delimited import decode, text_rows
+from eroc.reading.layout.delimited import decode, text_rows
+from eroc.reading.layout.other_rows import drop_idle_formulas, drop_repeated_headers, drop_totals
+from eroc.reading.layout.row_names import Suits, has_row_names, looks_like
+from eroc.reading.layout.rows import MOST_TITLE_ROWS, Recogniser, Row, find_header, trimmed
+from eroc.reading.layout.sheet_choice import SheetChoiceError, choose_sheet
+from eroc.reading.layout.short_rows import mend_short_rows
+from eroc.reading.layout.workbooks import is_workbook, read_workbook
 from eroc.reading.limits import MEGABYTE, PATIENT_LIMITS, Limits
 from eroc.reading.mapping import NO_MAPPING, Mapping
-from eroc.reading.other_rows import drop_idle_formulas, drop_repeated_headers, drop_totals
 from eroc.reading.patients import Patients, Problem
-from eroc.reading.row_names import Suits, has_row_names, looks_like
-from eroc.reading.rows import MOST_TITLE_ROWS, Recogniser, Row, counted, find_header, trimmed
-from eroc.reading.sheet_choice import SheetChoiceError, choose_sheet
-from eroc.reading.short_rows import mend_short_rows
-from eroc.reading.workbooks import is_workbook, read_workbook
+from eroc.reading.questions import Choice, OpenQuestionsError, Question, counted, quoted
 from eroc.study.definition import Study
-
-__all__ = ["Row", "SheetChoiceError", "Table", "find_table", "read_bytes", "read_table"]
 
 _ROW_NAMES = "The first column has no header, and was read as R's row names."
 
@@ -62,7 +61,15 @@ def read_table(content: bytes, study: Study, mapping: Mapping = NO_MAPPING) -> T
         named = candidate_columns(study, [header], mapping).keys()
         return sum(looks_like(each, cell) for each in study.predictors if each.name in named for cell in cells)
 
-    return find_table(content, predictors_named, mapping.sheet, suits=suits)
+    try:
+        return find_table(content, predictors_named, mapping.sheet, suits=suits)
+    except SheetChoiceError as error:
+        choices = [
+            Choice(f"The patients are in {quoted(name)} (about {counted(rows)})", Mapping(sheet=name))
+            for name, rows in error.rows.items()
+        ]
+        advice = "One sheet is read at a time. To analyse several together, paste them into one."
+        raise OpenQuestionsError([Question(error.cause, "", choices, advice)]) from None
 
 
 def find_table(

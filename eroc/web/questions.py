@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import streamlit as st
 
 from eroc.reading.account import Account
-from eroc.reading.late_events import closing_date_of, closing_on
+from eroc.reading.outcome.late_events import closing_date_of, closing_on
 from eroc.reading.questions import Choice, Question
 from eroc.reports.reading import reading_section
 from eroc.web.documents import show_sections

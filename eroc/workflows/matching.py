@@ -11,7 +11,7 @@ from eroc.reading.codes import judge_column, read_column
 from eroc.reading.columns import Column
 from eroc.reading.draft import Draft
 from eroc.reading.mapping import Mapping
-from eroc.reading.outcome_columns import flag_field
+from eroc.reading.outcome.entries import flag_field
 from eroc.reading.tables import Table
 from eroc.study.definition import BIRTH_DATE, Outcome, Predictor, Study
 from eroc.study.spelling import header_key, value_key

@@ -86,7 +86,8 @@ def _read(draft: Draft, predictor: Predictor, rule: Related, position: int) -> B
     ranges = [_range(predictor, rule, text, measured) for text in cells.texts]
     for place, fault in cells.faults.items():
         ranges[place] = Meaning(fault=fault), math.nan
-    explained = _is_explained(draft, predictor, rule, position)
+    unit_stated = rule.unit in draft.words(position) or all(rule.unit in text for text, _ in draft.sample(position))
+    explained = _is_explained(draft, predictor, rule, position) and (unit_stated or not measured)
     return Bearing(position, rule, [least for least, _ in ranges], [most for _, most in ranges], explained)
 
 

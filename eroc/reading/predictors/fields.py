@@ -6,16 +6,16 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.reading.account import Use
-from eroc.reading.ages import ages_from_dates, check_ages
-from eroc.reading.bearings import as_rival, bearing
 from eroc.reading.codes import fits, judge_column, read_column
 from eroc.reading.columns import Column, Naming
 from eroc.reading.draft import Draft
 from eroc.reading.mapping import Mapping
 from eroc.reading.offers import offer
 from eroc.reading.patients import Problem
+from eroc.reading.predictors.ages import ages_from_dates, check_ages
+from eroc.reading.predictors.bearings import as_rival, bearing
+from eroc.reading.predictors.related import apply_bearing, check_related, combining
 from eroc.reading.questions import Choice, Question, listed, quoted
-from eroc.reading.related import apply_bearing, check_related, combining
 from eroc.reading.values import Meaning
 from eroc.study.definition import Predictor
 from eroc.study.words import FILLER, words_of

@@ -13,8 +13,8 @@ from eroc.reading.columns import Column
 from eroc.reading.dates import read_dates, says_never
 from eroc.reading.draft import DateColumn, Draft
 from eroc.reading.mapping import AS_DOCUMENTED, DAYS_IN, TIME_ROLES, Mapping
+from eroc.reading.outcome.roles import Roles, unit_named, unit_written
 from eroc.reading.questions import Choice, Question
-from eroc.reading.roles import Roles, unit_named, unit_written
 from eroc.reading.values import UNKNOWN_WORDS, Meaning, text_fault
 from eroc.study.definition import Outcome, Predictor
 from eroc.study.spelling import value_key
@@ -107,7 +107,7 @@ def unit_of(draft: Draft, role: str, position: int) -> str:
 def _time(draft: Draft, role: str, position: int) -> Entry:
     unit = unit_of(draft, role, position)
     field, meanings = time_meanings(draft, role, position, unit or "days")
-    judge_piles(draft, field, position, meanings)
+    judge_piles(draft, field, position, meanings, optional=role in ("event_time", "death_time"))
     numbers = draft.record(field, position, meanings, remark=f"in {unit}")
     known = numbers[~np.isnan(numbers)]
     days_in_unit = DAYS_IN[unit or "days"]
@@ -152,7 +152,7 @@ def _dated(draft: Draft, roles: Roles) -> dict[str, list[Entry]]:
         return {
             role: [happened(draft, at, names[role]) for at in columns[role]] for role in ("event_date", "death_date")
         }
-    if not any(columns.values()) and "event_date" not in roles.possible and "event_time" not in roles.sure:
+    if not any(columns.values()) and not {*roles.possible, *roles.sure} & {"event_date", "event_time"}:
         return {}
     optional = {*columns["event_date"], *columns["death_date"]}
     dates = read_dates(draft, {at: names[role] for role in DATE_ROLES for at in roles.sure.get(role, [])}, optional)

@@ -10,8 +10,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from eroc.errors import ErocError
 from eroc.reading.cells import Unreadable
+from eroc.reading.layout.xlsx import Markup, survey
 from eroc.reading.limits import Limits
-from eroc.reading.xlsx import Markup, survey
 
 _ZIPPED = b"PK\x03\x04"
 _OLD_FORMAT = b"\xd0\xcf\x11\xe0"

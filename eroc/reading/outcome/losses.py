@@ -94,7 +94,8 @@ def value_remedies(draft: Draft, lost: Array, meanings: dict[str, dict[str, str]
         if values.total() >= FEWEST_TO_ASK and len(values) <= _MOST_VALUES:
             # They may all mean one thing. If not, the commonest is asked about now, and the rest in turn.
             for texts in dict.fromkeys([tuple(values), (values.most_common(1)[0][0],)]):
-                subject = f"Under {draft.header(position)}, {listed(map(quoted, texts))} {'all mean' if texts[1:] else 'means'}"
+                verb = "all mean" if texts[1:] else "means"
+                subject = f"Under {draft.header(position)}, {listed(map(quoted, texts))} {verb}"
                 choices += [
                     Choice(f"{subject} {words}", Mapping(values={name: dict.fromkeys(texts, meant)}))
                     for meant, words in meanings.get(name, {}).items()

@@ -6,13 +6,13 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.reading.account import Use
-from eroc.reading.bearings import MOST_CODES, Bearing, bearing
-from eroc.reading.codes import bare_codes, code_choices, fits, tally
+from eroc.reading.codes import bare_codes, code_choices, fits
 from eroc.reading.columns import Column, Naming
 from eroc.reading.draft import FEWEST_TO_JUDGE, REFUSED, UNKNOWN, Draft
 from eroc.reading.mapping import Mapping
 from eroc.reading.offers import inversion, offer
-from eroc.reading.questions import Choice, Question, mere_slips
+from eroc.reading.predictors.bearings import MOST_CODES, Bearing, bearing
+from eroc.reading.questions import Choice, Question, listed, mere_slips, quoted
 from eroc.reading.values import Meaning
 from eroc.study.definition import Predictor
 
@@ -27,7 +27,7 @@ def check_related(draft: Draft, predictor: Predictor, main: Column, values: Arra
             column = _turned_round(column)
         if fits(draft, position, column.least):
             apply_bearing(draft, predictor, main.position, column, values, column.combines)
-        elif column.combines:
+        elif column.rule.part and predictor.levels and (column.explained or column.rule.combine):
             _ask_about_codes(draft, predictor, column)
 
 
@@ -52,7 +52,8 @@ def apply_bearing(draft: Draft, predictor: Predictor, main: int, column: Bearing
     else:
         raised = unknown & (least == most) & column.is_rival
         clash = (values < least) | (values > most)
-        if column.rule.lenient and mere_slips(int(clash.sum()), max(draft.size, FEWEST_TO_JUDGE)):
+        chosen = predictor.name in draft.mapping.columns
+        if column.rule.lenient and (chosen or mere_slips(int(clash.sum()), max(draft.size, FEWEST_TO_JUDGE))):
             draft.patients.warn(
                 clash, f"{predictor.label} is at odds with the column {draft.header(position)}. Check both."
             )
@@ -91,6 +92,8 @@ def _choices(draft: Draft, predictor: Predictor, main: int, column: Bearing) -> 
         return [offer(draft, name, [position], f"gives {predictor.label}") for position in (main, other)]
     if column.rule.part:
         return [combining(draft, predictor, [main, other]), draft.ignoring(other)]
+    if column.rule.lenient:  # it must still be checked for eligibility
+        return [offer(draft, name, [main], f"gives {predictor.label}, whatever {draft.header(other)} says")]
     return [draft.ignoring(other, "is about something else, or is wrong")]
 
 
@@ -101,11 +104,20 @@ def combining(draft: Draft, predictor: Predictor, positions: list[int]) -> Choic
 
 def _ask_about_codes(draft: Draft, predictor: Predictor, column: Bearing) -> None:
     """A few values that nobody can read are codes. Many are free text, dates or measurements of something else."""
-    position, sample = column.position, draft.sample(column.position)
-    if not 0 < len(sample) <= MOST_CODES or not (codes := bare_codes(draft, position)):
-        return
-    header = draft.headers[position]
-    choices = code_choices(predictor, "", codes, lambda meanings: Mapping(codes={header: meanings}))
-    cause = f"{draft.header(position)} seems to bear on {predictor.label}, but its codes are not known."
-    everyone = np.ones(draft.size, bool)
-    draft.ask(Question(cause, tally(codes), [*choices, draft.ignoring(position)], "", predictor.name, everyone))
+    position, (low, *_, high) = column.position, predictor.levels
+    texts, header = [text.strip() for text, _ in draft.sample(position)], draft.headers[position]
+    if codes := bare_codes(draft, position):
+        choices = code_choices(predictor, "", codes, lambda meanings: Mapping(codes={header: meanings}))
+    else:
+        choices = [
+            Choice(
+                f"Only {quoted(worst)} means {predictor.show(high)}",
+                Mapping(codes={header: {text: high if text == worst else low for text in texts}}),
+            )
+            for worst in texts
+        ]
+    if len(texts) == 2 or (texts and column.combines and len(texts) <= MOST_CODES):
+        cause = f"{draft.header(position)} seems to be about {predictor.label}, but its values are not known."
+        evidence = f"It holds {listed(map(quoted, texts))}."
+        everyone = np.ones(draft.size, bool)
+        draft.ask(Question(cause, evidence, [*choices, draft.ignoring(position)], "", predictor.name, everyone))

@@ -7,9 +7,9 @@ from eroc.reading.account import Use
 from eroc.reading.calendar import as_date, read_date
 from eroc.reading.dates import read_dates
 from eroc.reading.draft import Draft
+from eroc.reading.outcome.roles import find_roles
 from eroc.reading.patients import Problem
 from eroc.reading.questions import Choice
-from eroc.reading.roles import find_roles
 from eroc.study.definition import BIRTH_DATE, Predictor
 
 _YEAR = 365.25

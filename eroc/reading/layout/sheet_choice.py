@@ -7,8 +7,9 @@ from itertools import islice, pairwise, zip_longest
 
 from eroc.errors import ErocError
 from eroc.reading.cells import Unreadable
-from eroc.reading.rows import MOST_TITLE_ROWS, Recogniser, Row, counted, filled, find_header, is_word, number, plain
-from eroc.reading.workbooks import Sheet
+from eroc.reading.layout.rows import MOST_TITLE_ROWS, Recogniser, Row, filled, find_header, is_word, number, plain
+from eroc.reading.layout.workbooks import Sheet
+from eroc.reading.questions import counted
 
 _SAMPLE = 200  # rows by which a sheet is judged
 _SEVERAL = 3
@@ -20,7 +21,6 @@ class SheetChoiceError(ErocError):
     def __init__(self, cause: str, rows: dict[str, int]) -> None:
         super().__init__(f"{cause} Name one of these with --sheet or in a mapping: {', '.join(rows)}.")
         self.cause = cause
-        self.sheets = list(rows)
         self.rows = rows  # about how many rows of data each has
 
 

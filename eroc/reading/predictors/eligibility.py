@@ -12,7 +12,7 @@ from eroc.reading.columns import OPTIONAL_HEADERS, named_field
 from eroc.reading.draft import OUTSIDE, UNKNOWN, Draft
 from eroc.reading.mapping import Mapping
 from eroc.reading.outcomes import EVENT, Outcomes
-from eroc.reading.questions import Choice, Question
+from eroc.reading.questions import Choice, Question, mere_slips, quoted
 from eroc.reading.values import UNKNOWN_WORDS, YES_NO, text_fault
 from eroc.study.definition import Exclusion
 from eroc.study.spelling import header_key, value_key
@@ -24,6 +24,7 @@ _NOT_TICKED = {"no", *YES_NO["no"], "unchecked"}
 _LONGEST_TEXT = 2000
 _MOST_CODES = 8
 _FEWEST_MARKED = 3
+_FEWEST_IN_CLASS = 5
 _Z_OF_SUSPICION = 2.5
 
 
@@ -127,6 +128,8 @@ def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> No
         unfamiliar = cells.spread([each == Verdict.UNFAMILIAR for each in verdicts], bool)
         draft.patients.warn(unfamiliar, f"Check the column '{header}': {exclusion.message}.")
         _ask_about_codes(draft, exclusion, position)
+        if Verdict.INSIDE in verdicts and not any(question.name == exclusion.name for question in draft.questions):
+            _ask_about_word(draft, exclusion, position, verdicts)
     if exclusion.name or outside.any():
         draft.use(position, exclusion.name or "eligibility", Use.CHECKED, lambda: verdicts)
 
@@ -158,7 +161,12 @@ def _ask_about_finding_in_header(draft: Draft, exclusion: Exclusion, position: i
         return
     cells, marks = draft.typed(position), _TICKED if found == Verdict.OUT else _NOT_TICKED
     marked = cells.spread([value_key(text) in marks for text in cells.texts], bool)
-    if marked.any() and all(value_key(text) in _TICKED | _NOT_TICKED for text, _ in draft.sample(position)):
+    subtype = found == Verdict.INSIDE and 3 * marked.sum() > draft.size > 3  # most have no "Signet ring" cells
+    if (
+        marked.any()
+        and not subtype
+        and all(value_key(text) in _TICKED | _NOT_TICKED for text, _ in draft.sample(position))
+    ):
         meanings = {text: "outside" if value_key(text) in marks else UNKNOWN for text, _ in draft.sample(position)}
         entry = Mapping(
             columns={exclusion.name: [*draft.mapping.headers(exclusion.name), header]}, codes={header: meanings}
@@ -166,6 +174,24 @@ def _ask_about_finding_in_header(draft: Draft, exclusion: Exclusion, position: i
         choices = [Choice("It is about this cancer: leave those patients out", entry), draft.ignoring(position)]
         cause = f"{draft.header(position)} may give {exclusion.label}, and {exclusion.message}."
         draft.ask(Question(cause, f"It marks {draft.where(marked)}.", choices, "", exclusion.name, marked))
+
+
+def _ask_about_word(draft: Draft, exclusion: Exclusion, position: int, verdicts: list[Verdict]) -> None:
+    """One unfamiliar word for many patients, beside familiar ones, is a class of its own."""
+    cells = draft.typed(position)
+    count, place = max(
+        (count * (each == Verdict.UNFAMILIAR), place)
+        for place, (count, each) in enumerate(zip(cells.counts, verdicts, strict=True))
+    )
+    if count >= _FEWEST_IN_CLASS and not mere_slips(count, draft.size):
+        text, rows = cells.texts[place].strip(), cells.which == place
+        meanings = {"eligible": "are eligible", "outside": "are outside the model: leave them out"}
+        choices = [
+            Choice(f"Those with {quoted(text)} {words}", Mapping(codes={draft.headers[position]: {text: meant}}))
+            for meant, words in meanings.items()
+        ]
+        cause = f"{draft.header(position)} has {quoted(text)}, which is not known, and {exclusion.message}."
+        draft.ask(Question(cause, f"It is in {draft.where(rows)}.", choices, "", exclusion.name, rows))
 
 
 def _ask_about_codes(draft: Draft, exclusion: Exclusion, position: int) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from eroc.reading.rows import Row, is_word, number, plain
+from eroc.reading.layout.rows import Row, is_word, number, plain
 from eroc.study.definition import Predictor
 from eroc.study.spelling import value_key
 

@@ -6,7 +6,8 @@ from itertools import islice, zip_longest
 
 from eroc.errors import ErocError
 from eroc.reading.cells import Unreadable
-from eroc.reading.rows import Recogniser, Row, counted, filled, is_word, number, plain, trimmed
+from eroc.reading.layout.rows import Recogniser, Row, filled, is_word, number, plain, trimmed
+from eroc.reading.questions import counted
 
 _STATISTIC = r"(sub|grand )?totals?|sum|mean|average|avg|median|count"
 _LABEL = re.compile(

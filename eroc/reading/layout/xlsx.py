@@ -7,10 +7,10 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 from eroc.errors import ErocError
-from eroc.reading import sheet_markup
+from eroc.reading.layout import sheet_markup
+from eroc.reading.layout.number_formats import IdentifierFormat
+from eroc.reading.layout.sheet_markup import Extent, Formulas, Place
 from eroc.reading.limits import MEGABYTE, Limits
-from eroc.reading.number_formats import IdentifierFormat
-from eroc.reading.sheet_markup import Extent, Formulas, Place
 
 _WORKBOOK = "xl/workbook.xml"
 _USUAL_COLUMNS = 256

@@ -4,7 +4,8 @@ from collections import Counter
 from itertools import pairwise
 
 from eroc.reading.cells import Unreadable
-from eroc.reading.rows import Row, counted, is_word, plain
+from eroc.reading.layout.rows import Row, is_word, plain
+from eroc.reading.questions import counted
 
 _MISSING = Unreadable("", "is missing: the row ends early")
 _MAY_BE_CUT = "may be cut short: the row breaks off here"

@@ -7,7 +7,7 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.reading.draft import Draft
 from eroc.reading.mapping import AS_DOCUMENTED, TIME_ROLES, Mapping
-from eroc.reading.outcome_columns import DIED, NO, YES, Entry
+from eroc.reading.outcome.entries import DIED, NO, YES, Entry
 from eroc.reading.outcomes import CENSORED, COMPETING, EVENT, Outcomes
 from eroc.reading.questions import Choice, Question, mere_slips
 
@@ -99,7 +99,7 @@ class _Builder:
         )
 
     def _set_aside_censoring_times(self, role: str, flag: str) -> None:
-        """A "time to recurrence" that is filled for those without one is where their follow-up ends, or a 0 for none."""
+        """A "time to recurrence" that is filled for those without one is the end of their follow-up, or 0."""
         entry, without = self[role], np.isin(self[flag].values, [NO, DIED])
         if entry is self.absent:
             return

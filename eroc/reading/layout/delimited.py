@@ -9,8 +9,8 @@ from itertools import islice
 from charset_normalizer import from_bytes
 
 from eroc.errors import ErocError
+from eroc.reading.layout.rows import MOST_TITLE_ROWS, Recogniser, Row, find_header
 from eroc.reading.limits import MEGABYTE
-from eroc.reading.rows import MOST_TITLE_ROWS, Recogniser, Row, find_header
 
 _SEPARATORS = ",;\t|"
 _QUOTED_AND_SPACED = re.compile(r'"[^"\n]*" "')

@@ -6,15 +6,15 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.reading.draft import Draft
-from eroc.reading.follow_up import Histories, read_histories
-from eroc.reading.late_events import with_remedy
 from eroc.reading.mapping import Mapping
 from eroc.reading.offers import role_meaning, role_offers
-from eroc.reading.other_signs import check_other_signs
-from eroc.reading.outcome_columns import YES, Entry, read_entries
+from eroc.reading.outcome.entries import YES, Entry, read_entries
+from eroc.reading.outcome.follow_up import Histories, read_histories
+from eroc.reading.outcome.late_events import with_remedy
+from eroc.reading.outcome.other_signs import check_other_signs
+from eroc.reading.outcome.roles import Kind, Roles, find_roles, kind_of
 from eroc.reading.outcomes import EVENT, Outcomes
 from eroc.reading.questions import Choice, Question
-from eroc.reading.roles import Kind, Roles, find_roles, kind_of
 
 _ROUGH_SHARE = 0.02
 

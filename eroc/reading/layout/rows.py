@@ -46,7 +46,3 @@ def find_header(top: Sequence[Row], recognise: Recogniser) -> tuple[tuple[int, i
     # A title can name one field by chance.
     ranks = [(named if named > 1 or width == wide else 0, width) for named, width in ranks]
     return (max(ranks), ranks.index(max(ranks))) if ranks else ((0, 0), 0)
-
-
-def counted(rows: int, kind: str = "") -> str:
-    return " ".join(filter(None, [f"{rows:,}", kind, "row" if rows == 1 else "rows"]))

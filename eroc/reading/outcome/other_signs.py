@@ -8,12 +8,12 @@ from eroc.arrays import Array
 from eroc.reading.account import Use
 from eroc.reading.calendar import read_date
 from eroc.reading.draft import Draft
-from eroc.reading.follow_up import Histories
 from eroc.reading.mapping import DATE_ORDERS, DAYS_IN, Mapping
 from eroc.reading.offers import inversion, offer, role_meaning, role_offers
-from eroc.reading.outcome_columns import NO, YES, Entry, filled, flag_field, time_meanings, unit_of
+from eroc.reading.outcome.entries import NO, YES, Entry, filled, flag_field, time_meanings, unit_of
+from eroc.reading.outcome.follow_up import Histories
+from eroc.reading.outcome.roles import Kind, Roles, event_words, holds_calendar_years, kind_of
 from eroc.reading.questions import Choice, Question, quoted
-from eroc.reading.roles import Kind, Roles, event_words, holds_calendar_years, kind_of
 from eroc.reading.values import read_value
 from eroc.study.words import FILLER, mentioned
 
@@ -35,6 +35,8 @@ def check_other_signs(draft: Draft, roles: Roles, entries: dict[str, Entry], his
     if draft.study.outcome.competing and not deaths_known:
         for position in [*roles.possible.get("death", []), *roles.possible.get("status", [])]:
             _ask_about_deaths(draft, position)
+        if "last_date" in entries:
+            _ask_about_unnamed_deaths(draft, entries["last_date"].position)
 
 
 def _check_sign(draft: Draft, role: str, position: int, entries: dict[str, Entry], histories: Histories) -> None:
@@ -87,7 +89,7 @@ def _latest_day(draft: Draft, role: str, position: int, histories: Histories) ->
         latest = [max(read_date(text)[order] for order in orders) or np.nan for text in cells.texts]
         return np.asarray(cells.spread(latest) - histories.start)
     if role == "event_time" and (unit := unit_of(draft, role, position)):
-        return (_numbers(draft, position, unit) + 1) * DAYS_IN[unit]
+        return np.asarray((_numbers(draft, position, unit) + 1) * DAYS_IN[unit])
     return np.full(draft.size, np.nan)
 
 
@@ -125,6 +127,16 @@ def _stops_sooner(numbers: Array, histories: Histories) -> bool:
         if same[histories.happened == NO].mean() > _NEARLY_ALL and sooner.sum() >= _FEWEST_TO_JUDGE:
             return True
     return False
+
+
+def _ask_about_unnamed_deaths(draft: Draft, last: int) -> None:
+    """A date that only some patients have, and that is then their last contact, is likely to be of death."""
+    for position in (position for position in draft.free() if kind_of(draft, position) == Kind.DATES):
+        shown = filled(draft, position)
+        same = draft.typed(position).by_row == draft.typed(last).by_row
+        if _FEWEST_TO_JUDGE <= shown.sum() < 0.95 * draft.size and same[shown].mean() > _NEARLY_ALL:
+            cause = f"{draft.header(position)} is the last contact of those who have it, so may be the date of death."
+            draft.ask(Question(cause, "", [*role_offers(draft, "death_date", [position]), draft.ignoring(position)]))
 
 
 def _ask_about_deaths(draft: Draft, position: int) -> None:

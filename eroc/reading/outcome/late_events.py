@@ -13,9 +13,9 @@ from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.reading.calendar import as_date
 from eroc.reading.draft import Draft
-from eroc.reading.follow_up import Histories
-from eroc.reading.losses import FEWEST_TO_ASK, TOLERATED_SHIFT
 from eroc.reading.mapping import LATE_EVENTS, Mapping
+from eroc.reading.outcome.follow_up import Histories
+from eroc.reading.outcome.losses import FEWEST_TO_ASK, TOLERATED_SHIFT
 from eroc.reading.questions import Choice, Question, counted
 
 

@@ -1,0 +1,1 @@
+"""What happened to each patient, from every column that bears on it."""

@@ -1,0 +1,1 @@
+"""Each patient's fields and eligibility, from every column that bears on them."""
