@@ -41,7 +41,7 @@ def test_the_examples_in_the_docs_work(model, monkeypatch):
     exec(block("api.md", "python"), made := {})
     assert made["results"]["risk"].count() == len(made["explanation"]) == 5
     assert parse_study(tomllib.loads(block("study-files.md", "toml"))).outcome.horizon == 365
-    assert parse_mapping(block("files.md", "json").encode(), model.study).unknown == ["grade"]
+    assert parse_mapping(block("questions.md", "json").encode(), model.study).unknown == ["grade"]
 
 
 @pytest.mark.parametrize("page", DOCS, ids=lambda page: page.name)

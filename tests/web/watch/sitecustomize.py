@@ -47,7 +47,7 @@ def connect(port):
 
 
 def break_on(marker):
-    """From now on, checking a patient fails with an error that quotes the marker, by every road to the log."""
+    """From now on, scoring a patient fails with an error that quotes the marker, by every road to the log."""
     from eroc.risk.model import Model
 
     def fail(*_, **__):
@@ -59,7 +59,7 @@ def break_on(marker):
         threading.Thread(target=fail).start()
         fail()
 
-    Model.check = check
+    Model.results = check
 
 
 def obey(*_):
