@@ -1,137 +1,100 @@
-"""The form: a row for each of the study's predictors."""
+"""The calculator's form. The browser owns its answers, and shows a result only while that is for its latest edit.
 
-from collections.abc import Mapping
+Streamlit's own widgets cannot promise that: they lose a change made while the connection is down, and race with any
+callback that resets them. form.js is the other half.
+"""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from pathlib import Path
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from eroc.reports.assessment import Answer
-from eroc.study.definition import Outcome, Predictor, Study
-from eroc.web.markup import literal, show
+from eroc.study.definition import Study
+from eroc.web.markup import markup
 
 CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
-_CLEAR_KEY = "clear-months"
-_UNKNOWN = "Unknown"
-_MOST_BUTTONS = 5  # more choices than this go in a drop-down
-_TYPING_PAUSE = "400ms"  # long enough that the 6 of 66 is seldom checked by itself
+ENTRIES, CLEAR_MONTHS, UNKNOWN = "entries", "(months clear)", "(unknown)"
+_WIDGET = "form"
+_SCRIPT = Path(__file__).with_name("form.js").read_text(encoding="utf-8")
 
 
-class Form:
-    """Draws the fields. `answers` leaves out those that are blank, and holds None for Unknown."""
+@dataclass(frozen=True)
+class Entries:
+    """What the server last heard that the form holds."""
 
-    def __init__(self, study: Study, ask_time_clear: bool = False) -> None:
-        self.answers: dict[str, Answer] = {}
-        self._rows: dict[str, DeltaGenerator] = {}
-        with st.container(key="form", gap=None):
-            for predictor in study.predictors:
-                self._rows[predictor.name] = row = st.container(key=f"row-{predictor.name}", gap=None)
-                with row:
-                    answer = _choice(predictor) if predictor.levels else _number(predictor)
-                if answer:
-                    self.answers[predictor.name] = None if answer == _UNKNOWN else answer
-            self.clear_months = ""
-            if ask_time_clear:
-                self._clear_row = st.container(key="time-clear", gap=None)
-                with self._clear_row:
-                    self.clear_months = _time_clear(study.outcome)
+    typed: dict[str, str] = field(default_factory=dict)  # by control; a blank one is left out
+    filling: str = ""  # changes whenever the server replaces every answer
+    edit: str = ""  # the browser's name for this state of the form
+    source: str = ""  # the page that the patient was opened from
+    carried: Sequence[str] = ()  # cautions that came with them
 
-    def show_time_problem(self, sentence: str) -> None:
-        with self._clear_row:
-            show("problems", [sentence])
+    def answers(self, study: Study) -> dict[str, Answer]:
+        """None is Unknown. A blank field is left out."""
+        typed = {name: self.typed.get(name, "").strip() for name in study.names}
+        return {name: None if text == UNKNOWN else text for name, text in typed.items() if text}
 
-    def show_problems(self, problems: Mapping[str, list[str]]) -> None:
-        for name, sentences in problems.items():
-            with self._rows[name]:
-                show("problems", sentences)
+    @property
+    def clear_months(self) -> str:
+        return self.typed.get(CLEAR_MONTHS, "")
 
 
-def clear_form(study: Study) -> None:
-    fill_form(study, {})
+def entries() -> Entries:
+    current: Entries = st.session_state.get(ENTRIES, Entries())
+    return current
 
 
-def fill_form(study: Study, answers: Mapping[str, Answer]) -> None:
-    """Replace every answer. Call it from a callback or another page, before the form is drawn."""
-    st.session_state[_CLEAR_KEY] = ""
-    for predictor in study.predictors:
-        answer = answers.get(predictor.name)
-        unknown = answer is None and predictor.name in answers and not predictor.required
-        if predictor.levels:
-            st.session_state[_answer_key(predictor)] = _UNKNOWN if unknown else answer
-        else:
-            st.session_state[_answer_key(predictor)] = "" if answer is None else str(answer).removesuffix(".0")
-            st.session_state[_unknown_key(predictor)] = unknown
+def fill_form(study: Study, answers: Mapping[str, Answer], cautions: Sequence[str] = (), source: str = "") -> None:
+    """Replace every answer."""
+    typed = {name: UNKNOWN if each is None else str(each) for name, each in answers.items()}
+    typed |= {name: text.removesuffix(".0") for name, text in typed.items() if not study[name].levels}
+    st.session_state[ENTRIES] = Entries(typed, secrets.token_hex(8), source=source, carried=tuple(cautions))
 
 
-def _choice(predictor: Predictor) -> str | None:
-    options = list(dict.fromkeys([*predictor.codes, *([] if predictor.required else [_UNKNOWN])]))
-    label, key, help_text = literal(predictor.label), _answer_key(predictor), literal(predictor.help) or None
-    if len(options) > _MOST_BUTTONS:
-        return st.selectbox(
-            label, options, None, predictor.show, key, help_text, placeholder="Choose", persist_state="session"
-        )
-    return st.segmented_control(
-        label,
-        options,
-        required=True,  # a second click must not quietly blank the answer
-        format_func=lambda option: literal(predictor.show(option)),
-        key=key,
-        help=help_text,
-        width="stretch",
-        wrap=True,
-        persist_state="session",
+def forget_patient(source: str) -> None:
+    """Empty the form, if its patient came from this source."""
+    if entries().source == source:
+        st.session_state[ENTRIES] = Entries(filling=secrets.token_hex(8))
+
+
+def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[str]]) -> None:
+    """Call it after the result is drawn: its arrival tells the browser that the result is whole."""
+    now = entries()
+    st.components.v2.component("eroc_form", js=_SCRIPT, isolate_styles=False)(
+        key=_WIDGET,
+        data={
+            "markup": _markup(study, ask_time_clear),
+            "typed": now.typed,
+            "filling": now.filling,
+            "edit": now.edit,
+            "problems": problems,
+        },
+        on_sent_change=lambda: _receive(study),
     )
 
 
-def _number(predictor: Predictor) -> str:
-    """A text box, because a number box keeps its last good value when given a bad one, and so a stale risk."""
-    low, high = predictor.range
-    with st.container(horizontal=True, wrap=False, vertical_alignment="bottom"):
-        typed = st.text_input(
-            literal(predictor.label),
-            key=_answer_key(predictor),
-            help=literal(predictor.help) or None,
-            placeholder=f"{low:g} to {high:g} {predictor.unit}".strip(),
-            autocomplete="off",
-            live=_TYPING_PAUSE,
-            on_change=_set,
-            args=(_unknown_key(predictor), False),
-            persist_state="session",
-        )
-        unknown = not predictor.required and st.checkbox(
-            # The emphasis is hidden from sight: it tells a screen reader which field this box belongs to.
-            f"{_UNKNOWN} *{literal(predictor.label)}*",
-            key=_unknown_key(predictor),
-            on_change=_set,
-            args=(_answer_key(predictor), ""),
-            persist_state="session",
-        )
-    return _UNKNOWN if unknown else typed.strip()
+@lru_cache(maxsize=8)
+def _markup(study: Study, ask_time_clear: bool) -> str:
+    return markup("form", study, CLEAR_MONTHS if ask_time_clear else "", UNKNOWN)
 
 
-def _time_clear(outcome: Outcome) -> str:
-    return st.text_input(
-        "Alive and clear so far at (months)",
-        key=_CLEAR_KEY,
-        help=literal(
-            f"Whole months from {outcome.origin}, for a patient who is alive and has had no {outcome.label}. "
-            f"Adds the risk from now. Leave blank for the risk from {outcome.origin} alone."
-        ),
-        placeholder="Optional",
-        autocomplete="off",
-        live=_TYPING_PAUSE,
-        on_change=_set,
-        args=(CHART_KEY, OVER_TIME),  # the tab where the answer appears
-        persist_state="session",
-    )
+def _receive(study: Study) -> None:
+    before, sent = entries(), st.session_state[_WIDGET].get("sent")
+    if not isinstance(sent, dict) or sent.get("filling") != before.filling:  # it is about an earlier patient
+        return
+    typed = {name: str(sent["typed"][name]) for name in [*study.names, CLEAR_MONTHS] if name in sent["typed"]}
+    now = replace(before, typed=typed, edit=str(sent["edit"]), carried=_still_apply(study, before, typed))
+    st.session_state[ENTRIES] = replace(now, source="", carried=()) if sent.get("cleared") else now
+    if now.clear_months != before.clear_months:
+        st.session_state[CHART_KEY] = OVER_TIME  # the tab where the answer appears
 
 
-def _set(key: str, value: object) -> None:
-    st.session_state[key] = value
-
-
-def _answer_key(predictor: Predictor) -> str:
-    return f"answer-{predictor.name}"
-
-
-def _unknown_key(predictor: Predictor) -> str:
-    return f"unknown-{predictor.name}"
+def _still_apply(study: Study, before: Entries, typed: Mapping[str, str]) -> list[str]:
+    """A caution about one answer, such as FLOT's, goes when that answer is changed."""
+    changed = [each for each in study.predictors if typed.get(each.name) != before.typed.get(each.name)]
+    notes = {note.message for predictor in changed for note in predictor.notes}
+    labels = tuple(f"{predictor.label} " for predictor in changed)
+    return [caution for caution in before.carried if caution not in notes and not caution.startswith(labels)]

@@ -18,12 +18,17 @@ def literal(text: str) -> str:
 
 def show(part: str, *arguments: object) -> None:
     """Draw one macro of parts.html."""
-    st.html(str(getattr(_parts(), part)(*arguments)))
+    st.html(str(getattr(_macros("parts"), part)(*arguments)))
+
+
+def markup(name: str, *arguments: object) -> str:
+    """The macro that has a file of its own name."""
+    return str(getattr(_macros(name), name)(*arguments))
 
 
 @cache
-def _parts() -> jinja2.environment.TemplateModule:
+def _macros(file: str) -> jinja2.environment.TemplateModule:
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("eroc.web", "."), autoescape=True, undefined=jinja2.StrictUndefined
     )
-    return templates.get_template("parts.html", globals={"wording": wording, "waterfall": waterfall}).module
+    return templates.get_template(f"{file}.html", globals={"wording": wording, "waterfall": waterfall}).module

@@ -1,13 +1,16 @@
 """The pages, and the ways from one to another."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+import pandas as pd
 import streamlit as st
 
 from eroc.locations import APP_ROOT
+from eroc.reading.reader import check_patients
 from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
 from eroc.web.form import fill_form
+from eroc.web.serving import current_model
 
 _PAGES = APP_ROOT / "pages"
 _CALCULATOR = _PAGES / "calculator.py"
@@ -27,9 +30,13 @@ def pages(study: Study) -> list[st.Page]:
     ]
 
 
-def open_in_calculator(study: Study, answers: Mapping[str, Answer]) -> None:
+def open_in_calculator(
+    study: Study, answers: Mapping[str, Answer], cautions: Sequence[str] = (), source: str = ""
+) -> None:
     """Leave this page for the calculator, filled in with checked answers such as `Assessment.answers`."""
-    fill_form(study, answers)
+    # The calculator finds some cautions for itself, and those must go when the answers change.
+    own = check_patients(study, pd.DataFrame([answers]), fitted_ranges=current_model().fitted_ranges).warnings[0]
+    fill_form(study, answers, [caution for caution in cautions if caution not in own], source)
     open_calculator()
 
 

@@ -13,5 +13,6 @@ _HERE = Path(__file__).parent
 # A local icon, since a named one would be fetched from a font host.
 st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
 st.html(_HERE / "style.css")
+st.html(f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>", unsafe_allow_javascript=True)
 trial_banner()
 st.navigation(pages(current_model().study), position="top").run()

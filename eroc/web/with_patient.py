@@ -12,8 +12,6 @@ from eroc.web.markup import show
 
 
 def offer_to_patient(assessment: Assessment) -> None:
-    # The download is behind a dialog, which opens only once the form's last answer has been scored.
-    # Beside the form, a quick click after typing would fetch the PDF of the answers before.
     view, paperwork = st.button("Show the patient"), st.button("Letter and PDF")
     if view:
         _patient_view(assessment)
@@ -38,9 +36,7 @@ def _paperwork(assessment: Assessment) -> None:
         on_click="ignore",
         type="primary",
     )
-    with st.container(key="letter", gap="xsmall"):
-        show("subheading", "Paragraph for the letter")
-        st.code(letter_paragraph(assessment, today), language=None, wrap_lines=True)
+    show("letter", letter_paragraph(assessment, today))
 
 
 def _pdf(assessment: Assessment, day: date) -> bytes:

@@ -1,6 +1,6 @@
 """One patient's answers, checked, scored and explained."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -19,10 +19,13 @@ class Unfinished:
     problems: dict[str, list[str]]  # sentences, by predictor name
 
 
-def assess(model: Model, answers: Mapping[str, Answer], clear_months: str = "") -> Assessment | Unfinished:
+def assess(
+    model: Model, answers: Mapping[str, Answer], clear_months: str = "", carried: Sequence[str] = ()
+) -> Assessment | Unfinished:
     """None is Unknown. A predictor left out of `answers` is unanswered, and withholds the risk.
 
-    `clear_months` is as typed: how long the patient has been alive and clear, for a model with a curve.
+    `clear_months` is as typed: how long the patient has been alive and clear, for a model with a curve. `carried` are
+    cautions that came with the patient from a file, whose words can say more than the answers do.
     """
     study = model.study
     patients = model.check(pd.DataFrame([[answers.get(name) for name in study.names]], None, study.names, object))
@@ -44,7 +47,7 @@ def assess(model: Model, answers: Mapping[str, Answer], clear_months: str = "") 
         high=high,
         average=model.base_risk,
         stage=patients.stages(study)[0],
-        warnings=patients.warnings.get(0, []),
+        warnings=list(dict.fromkeys([*patients.warnings.get(0, []), *carried])),
         model=model.label,
         notice=model.provenance.notice,
         limits=model.provenance.limits,

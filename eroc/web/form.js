@@ -1,0 +1,95 @@
+// The browser's half of form.py. Every edit gets a new name, and is sent until the server's result bears that name.
+// The form has data-current only while it does, and style.css shows no result without that.
+
+const TYPING_PAUSE = 400; // long enough that the 6 of 66 is seldom checked by itself
+const RESEND_PAUSE = 2000; // Streamlit drops whatever is sent while the connection is down
+
+class Form {
+  constructor(parent, markup) {
+    parent.innerHTML = this.markup = markup;
+    this.element = parent.querySelector("form");
+    this.element.addEventListener("input", ({ target }) => this.edited(target));
+    this.element.addEventListener("focusout", () => this.typing && this.send());
+    this.element.addEventListener("keydown", ({ key }) => key === "Enter" && this.typing && this.send());
+    this.element.addEventListener("submit", (event) => event.preventDefault());
+    this.element.querySelector(".eroc-new").addEventListener("click", () => this.clear());
+  }
+
+  get controls() {
+    return [...this.element.querySelectorAll("input, select")];
+  }
+
+  receive(data, setStateValue) {
+    this.setStateValue = setStateValue;
+    if (data.filling !== this.filling) {
+      Object.assign(this, { filling: data.filling, edit: data.edit, cleared: false });
+      this.fill(data.typed);
+    }
+    this.answered = data.edit;
+    if (this.answered === this.edit) this.showProblems(data.problems);
+    this.settle(this.typing ? TYPING_PAUSE : RESEND_PAUSE);
+  }
+
+  fill(typed) {
+    for (const control of this.controls) {
+      const text = typed[control.name] ?? "";
+      if (isTicked(control)) control.checked = control.value === text;
+      else control.value = control.type === "text" && text === this.element.dataset.unknown ? "" : text;
+    }
+  }
+
+  edited(control) {
+    // A number and its Unknown box exclude each other.
+    for (const other of this.controls.filter((each) => each !== control && each.name === control.name)) {
+      if (other.type === "checkbox") other.checked = false;
+      if (other.type === "text") other.value = "";
+    }
+    this.edit = Math.random().toString(36);
+    this.typing = control.type === "text";
+    if (this.typing) this.settle(TYPING_PAUSE);
+    else this.send();
+  }
+
+  clear() {
+    this.fill({});
+    this.showProblems({});
+    this.cleared = true;
+    this.edited(this.element);
+  }
+
+  send() {
+    const given = this.controls.filter((control) => (isTicked(control) ? control.checked : control.value));
+    const typed = Object.fromEntries(given.map((control) => [control.name, control.value]));
+    const { filling, edit, cleared } = this;
+    this.typing = false;
+    this.settle(RESEND_PAUSE);
+    this.setStateValue("sent", { filling, edit, cleared, typed, attempt: Date.now() });
+  }
+
+  settle(pause) {
+    const current = this.answered === this.edit;
+    this.element.toggleAttribute("data-current", current);
+    clearTimeout(this.timer);
+    if (!current) this.timer = setTimeout(() => this.element.isConnected && this.send(), pause);
+  }
+
+  showProblems(problems) {
+    for (const place of this.element.querySelectorAll("[data-problem]")) {
+      const text = (problems[place.dataset.problem] ?? []).join(" ");
+      if (place.textContent !== text) place.textContent = text;
+    }
+  }
+}
+
+function isTicked(control) {
+  return control.type === "radio" || control.type === "checkbox";
+}
+
+export default function ({ parentElement, data, setStateValue }) {
+  const drawn = parentElement.erocForm;
+  if (drawn?.markup !== data.markup || !drawn.element.isConnected) {
+    clearTimeout(drawn?.timer);
+    parentElement.erocForm = new Form(parentElement, data.markup);
+  }
+  parentElement.erocForm.receive(data, setStateValue);
+}

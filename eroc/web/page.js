@@ -1,0 +1,34 @@
+// What every page needs and Streamlit lacks. Streamlit may run this again, so it listens only once.
+if (!window.erocListening) {
+  window.erocListening = true;
+
+  // Browsers withhold navigator.clipboard on plain HTTP, but not this older way, which also says whether it worked.
+  const copy = (button) => {
+    const letter = button.closest(".eroc-letter");
+    getSelection().selectAllChildren(letter.querySelector(".eroc-letter-text"));
+    const asPlainText = (event) => {
+      event.clipboardData.setData("text/plain", getSelection().toString().trim());
+      event.preventDefault();
+    };
+    document.addEventListener("copy", asPlainText);
+    const copied = document.execCommand("copy");
+    document.removeEventListener("copy", asPlainText);
+    letter.querySelector("[role=status]").textContent = copied ? "Copied." : "Not copied: press Ctrl+C.";
+  };
+
+  document.addEventListener("click", ({ target }) => {
+    if (target.closest(".eroc-copy")) copy(target);
+    // On a phone the menu covers the page that was just chosen.
+    if (target.closest("[data-testid=stSidebar] a")) {
+      document.querySelector("[data-testid=stSidebarCollapseButton] button")?.click();
+    }
+  });
+
+  // A download button is disabled for a moment, which drops the focus out of its dialog.
+  document.addEventListener("keydown", ({ key, target }) => {
+    const dialog = document.querySelector(".stDialog [role=dialog]");
+    if (key === "Escape" && dialog && target === document.body) {
+      dialog.querySelector("button[aria-label=Close]")?.click();
+    }
+  });
+}
