@@ -36,7 +36,8 @@ OPENER, CLICKED = "Open in calculator Example 2", "margin"
 # Timed inside the page, from the click to the frame after the chart's labels name the new answer.
 REDRAW = """async (radio, [label, patience]) => {
     const start = performance.now(), frame = () => new Promise(requestAnimationFrame);
-    const drawn = () => [...document.querySelectorAll(".stPlotlyChart .ytick")].some(t => t.textContent == label);
+    const drawn = () => [...document.querySelectorAll(".stPlotlyChart .ytick")].some(t => t.textContent == label)
+        && !document.querySelector(".eroc-form:not([data-current])");
     if (drawn()) throw new Error("The chart shows this answer already.");
     radio.click();
     while (!drawn()) {

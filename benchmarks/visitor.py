@@ -1,5 +1,6 @@
 """A visitor without a browser: it speaks Streamlit's own protocol over the websocket."""
 
+import json
 import re
 import time
 from collections.abc import Iterator, Mapping
@@ -50,13 +51,9 @@ class Visitor:
         return seconds
 
     def answer(self, study: Study, patient: Mapping[Any, Any]) -> float:
-        for predictor in study.predictors:
-            value, widget = patient[predictor.name], self._widgets[key := f"answer-{predictor.name}"]
-            state = self._states[key] = WidgetState(id=widget.id)
-            if widget.DESCRIPTOR.name == "ButtonGroup":
-                state.string_array_value.data.append(widget.options[list(predictor.codes).index(value)].content)
-            else:
-                state.string_value = predictor.show(value) if predictor.levels else str(value)
+        typed = {name: str(patient[name]) for name in study.names}
+        sent = {"sent": {"filling": "", "edit": str(time.perf_counter()), "typed": typed}}
+        self._states["form"] = WidgetState(id=self._widgets["form"].id, json_value=json.dumps(sent))
         return self.run()
 
     def upload(self, content: bytes) -> None:

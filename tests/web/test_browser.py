@@ -27,20 +27,14 @@ def test_a_patient_can_be_entered_by_keyboard_and_fits_a_laptop(visit, reference
     patient = reference.study.examples[2].patient
     page = visit()
     expect(page.get_by_role("textbox", name="Nodes examined")).to_be_visible()
-    expect(page.get_by_role("combobox")).to_be_visible()
     for predictor in reference.study.predictors:
         value = patient[predictor.name]
         if not predictor.levels:
             tab_to(page, page.get_by_role("textbox", name=predictor.label))
             page.keyboard.type(str(value))
-        elif predictor.sublevels:
-            tab_to(page, page.get_by_role("combobox"))
-            page.keyboard.type(value)
-            expect(page.get_by_role("option")).to_have_count(1)
-            page.keyboard.press("Enter")
         else:
             tab_to(page, page.get_by_role("radiogroup", name=predictor.label))
-            for _ in range(predictor.codes[value]):
+            for _ in range(list(predictor.codes).index(value)):
                 page.keyboard.press("ArrowRight")
             page.keyboard.press("Space")
     expect(page.locator(".eroc-risk")).to_have_text(risk_of(reference, patient))
@@ -53,7 +47,7 @@ def test_a_patient_can_be_entered_by_keyboard_and_fits_a_laptop(visit, reference
     expect(page.locator(".eroc-risk")).to_have_text(risk_of(reference, patient | {"grade": None}))
 
     page.get_by_role("button", name="Help for Resection margin").hover()
-    expect(page.get_by_test_id("stTooltipContent")).to_have_text(reference.study["margin"].help)
+    expect(page.get_by_role("tooltip")).to_have_text(reference.study["margin"].help)
 
     page.get_by_role("textbox", name="Age at surgery").fill("400")
     expect(page.get_by_role("alert")).to_contain_text("Age at surgery: '400'")
@@ -86,7 +80,6 @@ def test_answers_last_until_new_patient_and_stay_with_their_visitor(visit, serve
     expect(page.locator(".eroc-risk")).to_have_count(0)
     leave_and_return()
     expect(page.get_by_role("textbox", name="Positive nodes")).to_have_value("")
-    expect(page.get_by_role("combobox")).to_have_value("")
     expect(page.get_by_role("radio", checked=True)).to_have_count(0)
 
 
@@ -103,3 +96,13 @@ def test_the_chart_is_whole_and_legible_on_a_dark_phone(visit, server):
     page_text = page.locator(".eroc-outcome").evaluate("text => getComputedStyle(text).color")
     expect(page.locator(".ytick text").first).to_have_css("fill", page_text)
     assert psutil.Process(server.pid).memory_info().rss < 400e6
+
+
+def test_a_phone_gets_number_keys_and_a_menu_that_closes(visit):
+    page = visit(width=360, height=740, has_touch=True, is_mobile=True)
+    expect(page.get_by_role("textbox", name="Age at surgery")).to_have_attribute("inputmode", "decimal")
+    expect(page.get_by_role("textbox", name="Positive nodes")).to_have_attribute("inputmode", "numeric")
+    page.get_by_test_id("stExpandSidebarButton").click()
+    page.get_by_role("link", name="Worked examples").click()
+    expect(page.get_by_test_id("stSidebar")).to_have_attribute("data-collapsed", "true")
+    expect(page.get_by_role("heading", name="Worked examples")).to_be_in_viewport()

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from forms import answer, form, problems
 from streamlit.testing.v1 import AppTest
 from test_handout import DAY, printed
 
@@ -23,6 +24,7 @@ from eroc.reports.timeline_figure import timeline_figure
 from eroc.risk.model import NO_CURVE
 from eroc.study.definition import Example
 from eroc.web import SHELL, serving
+from eroc.web.form import CLEAR_MONTHS
 from eroc.workflows import api
 from eroc.workflows.assess import assess
 
@@ -50,10 +52,7 @@ def expected_rows(model, worded):
 
 def calculator(monkeypatch, model, patient):
     monkeypatch.setattr(serving, "served_model", lambda: model)
-    app = AppTest.from_file(SHELL, default_timeout=120)
-    for name, value in patient.items():
-        app.session_state[f"answer-{name}"] = value
-    return app.run()
+    return answer(AppTest.from_file(SHELL, default_timeout=120), patient)
 
 
 def text(app):
@@ -63,7 +62,7 @@ def text(app):
 
 
 def clear_at(app, months):
-    return app.text_input("clear-months").set_value(months).run()
+    return answer(app, {CLEAR_MONTHS: months})
 
 
 def press(app, label):
@@ -125,7 +124,7 @@ def test_the_study_names_the_start_of_follow_up(monkeypatch, toy):
     study = dataclasses.replace(toy.study, outcome=dataclasses.replace(toy.study.outcome, origin="first dose"))
     model = dataclasses.replace(toy, study=study)
     result, app = assess(model, PATIENT, "6"), clear_at(calculator(monkeypatch, model, PATIENT), "6")
-    chart, help_text = app.get("plotly_chart")[0].proto.spec, app.text_input("clear-months").help
+    chart, help_text = app.get("plotly_chart")[0].proto.spec, form(app)["markup"]
     for words in (letter_paragraph(result, DAY), printed(result)[0], text(app), chart, help_text):
         assert "from first dose" in words
         assert "the start" not in words
@@ -145,26 +144,24 @@ def test_the_calculator_and_the_patients_view_add_the_risk_from_now(monkeypatch,
     view = text(press(app, "Show the patient"))
     assert f"From the start {NOW} {expected_rows(toy, wording.people)}" in view
     assert view.count(START) == 2
-    assert "reaches only 56 months" in text(clear_at(app, "60"))
+    assert "reaches only 56 months" in problems(clear_at(app, "60"))
     assert "From now" not in text(app)
     app.session_state["result-chart"] = "Why this risk"
     assert "From the average to this patient" in text(app.run())
-    assert NOW in text(clear_at(app, "6"))
 
 
 def test_the_time_clear_does_not_pass_to_the_next_patient(monkeypatch, toy):
     study = dataclasses.replace(toy.study, examples=[Example(name="Next", patient=PATIENT)])
     app = clear_at(calculator(monkeypatch, dataclasses.replace(toy, study=study), PATIENT), "6")
-    assert press(app, "New patient").text_input("clear-months").value == ""
-    clear_at(app, "6").switch_page(str(APP_ROOT / "pages/examples.py")).run()
-    assert press(app, "Open in calculator").text_input("clear-months").value == ""
+    app.switch_page(str(APP_ROOT / "pages/examples.py")).run()
+    assert CLEAR_MONTHS not in form(press(app, "Open in calculator"))["typed"]
     assert "Risk of relapse over time" in text(app)
 
 
 def test_without_a_curve_the_calculator_says_what_one_needs(monkeypatch, toy):
     app = calculator(monkeypatch, dataclasses.replace(toy, curves=None), PATIENT)
     assert NO_CURVE in text(app)
-    assert "clear-months" not in [box.key for box in app.text_input]
+    assert CLEAR_MONTHS not in form(app)["markup"]
     assert not app.tabs
 
 
@@ -174,9 +171,8 @@ import os, sys
 from streamlit.testing.v1 import AppTest
 os.environ["EROC_MODEL"] = {str(FOLDER)!r}
 app = AppTest.from_file({str(SHELL)!r}, default_timeout=120)
-for name, value in {PATIENT!r}.items():
-    app.session_state["answer-" + name] = value
-app.session_state["clear-months"] = "6"
+from eroc.web.form import ENTRIES, Entries
+app.session_state[ENTRIES] = Entries({PATIENT | {CLEAR_MONTHS: "6"}!r})
 assert "From now" in app.run().get("plotly_chart")[0].proto.spec
 print(sorted(sys.modules.keys() & {{"scipy.stats", "sklearn", "xgboost", "shap", "reportlab"}}))
 """

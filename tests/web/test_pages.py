@@ -9,11 +9,13 @@ import sys
 
 import pandas as pd
 import pytest
+from forms import answer, form, problems
 from streamlit.testing.v1 import AppTest
 
 from eroc.locations import APP_ROOT
 from eroc.study.loading import parse_study
 from eroc.web import SHELL, serving
+from eroc.web.form import UNKNOWN
 
 EXAMPLES = str(APP_ROOT / "pages/examples.py")
 PATIENT = {
@@ -37,19 +39,8 @@ def app(monkeypatch, reference):
     return AppTest.from_file(SHELL, default_timeout=120).run()
 
 
-def field(app, name):
-    widgets = [*app.text_input, *app.selectbox, *app.segmented_control]
-    return next(widget for widget in widgets if widget.key == f"answer-{name}")
-
-
-def answer(app, answers):
-    for name, value in answers.items():
-        field(app, name).set_value(value)
-    assert not app.run().exception
-
-
 def markup(app):
-    return " ".join(element.proto.body for element in app.main.get("html"))
+    return " ".join(element.proto.body for element in app.main.get("html") if "<script>" not in element.proto.body)
 
 
 def text(app):
@@ -66,8 +57,8 @@ def percentages(model, patient):
 
 
 def test_it_starts_blank_and_says_who_it_is_for(app, reference):
-    assert not any(field(app, name).value for name in PATIENT)
-    assert reference.study.population in text(app)
+    assert form(app)["typed"] == {}
+    assert reference.study.population in form(app)["markup"]
     assert "%" not in text(app)
 
 
@@ -101,19 +92,15 @@ def test_the_waterfall_and_its_words_add_up_to_the_number_shown(app, reference):
 
 
 def test_unknown_fields_are_named_and_averaged_over(app, reference):
-    answer(app, PATIENT | {"neoadjuvant": "Unknown"})
-    app.checkbox("unknown-age").check().run()
-    assert field(app, "age").value == ""
+    answer(app, PATIENT | {"neoadjuvant": UNKNOWN, "age": UNKNOWN})
     assert risks(app) == percentages(reference, PATIENT | {"age": None, "neoadjuvant": None})[:1]
     assert "Unknown: Age at surgery and Neoadjuvant treatment." in text(app)
     assert "holds only if neoadjuvant treatment was given" in text(app)
-    answer(app, {"age": "70"})
-    assert not app.checkbox("unknown-age").value
 
 
 def test_required_fields_offer_no_unknown_and_substages_settle_the_stage(app):
-    assert "Unknown" not in field(app, "ypt").options
-    assert [box.key for box in app.checkbox] == ["unknown-age", "unknown-nodes_examined"]
+    offered = re.findall(rf'name="(\w+)" value="{re.escape(UNKNOWN)}"', form(app)["markup"])
+    assert PATIENT.keys() - offered == {"ypt", "positive_nodes"}
     answer(app, PATIENT | {"ypt": "ypT4b", "positive_nodes": "0"})
     assert "(AJCC 8) IVA" in text(app)
 
@@ -124,20 +111,20 @@ def test_required_fields_offer_no_unknown_and_substages_settle_the_stage(app):
         ({"age": "400"}, "Age at surgery: '400' must be a number from 18 to 100."),
         ({"age": "<b>x</b>"}, "Age at surgery: '<b>x</b>' must be"),
         ({"positive_nodes": "31"}, "Positive nodes: '31' cannot be more than the nodes examined (30)."),
-        ({"positive_nodes": "Unknown"}, "Positive nodes is needed"),
+        ({"positive_nodes": "Unknown"}, "Positive nodes: 'Unknown' is needed"),
     ],
 )
 def test_the_impossible_takes_the_number_away(app, change, message):
     answer(app, PATIENT)
     answer(app, change)
-    assert message in text(app)
+    assert message in problems(app)
     assert "%" not in text(app)
     assert not app.get("plotly_chart")
 
 
 def test_the_impossible_is_named_while_other_fields_are_blank(app):
     answer(app, {"age": "400"})
-    assert "Age at surgery: '400'" in text(app)
+    assert "Age at surgery: '400'" in problems(app)
 
 
 @pytest.mark.parametrize(
@@ -148,15 +135,6 @@ def test_the_odd_gets_a_number_and_a_caution(app, change, caution):
     answer(app, PATIENT | change)
     assert risks(app)
     assert caution in text(app)
-
-
-def test_new_patient_clears_everything(app):
-    answer(app, PATIENT)
-    app.checkbox("unknown-age").check().run()
-    app.button[0].click().run()
-    assert not any(field(app, name).value for name in PATIENT)
-    assert not any(box.value for box in app.checkbox)
-    assert not risks(app)
 
 
 def test_examples_are_computed_by_the_model(app, reference):
@@ -179,7 +157,9 @@ def test_another_study_brings_its_own_words_and_no_examples(app, monkeypatch, re
     monkeypatch.setattr(serving, "served_model", lambda: other)
     app = AppTest.from_file(SHELL, default_timeout=120).run()
     answer(app, {each.name: each.levels[0] if each.levels else "30" for each in study.predictors})
-    for words in ["Heart <b>& lung</b>", "risk of death within 5 years", "Field 0: <i>0", "Fitted here."]:
+    assert "Heart &lt;b&gt;&amp; lung" in form(app)["markup"]
+    assert "<i>" not in form(app)["markup"]
+    for words in ["risk of death within 5 years", "Field 0: <i>0", "Fitted here."]:
         assert words in text(app)
     assert not re.search("oesoph|recurr|stage|chemo|EROC", text(app), re.IGNORECASE)
     with pytest.raises(ValueError, match="examples"):
@@ -192,8 +172,8 @@ import runpy, sys
 from streamlit.testing.v1 import AppTest
 runpy.run_path({str(APP_ROOT / "app.py")!r})
 app = AppTest.from_file({str(SHELL)!r}, default_timeout=120)
-for name, value in {PATIENT!r}.items():
-    app.session_state["answer-" + name] = value
+from eroc.web.form import ENTRIES, Entries
+app.session_state[ENTRIES] = Entries({PATIENT!r})
 assert app.run().get("plotly_chart")
 print(sorted(sys.modules.keys() & {{"sklearn", "xgboost", "shap", "reportlab"}}))
 """

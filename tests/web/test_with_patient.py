@@ -1,5 +1,8 @@
 """The patient's view, the letter and the PDF, in Chromium."""
 
+import io
+import unicodedata
+
 import pandas as pd
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -57,3 +60,36 @@ def test_letter_and_pdf_follow_an_answer_typed_just_before(visit, reference):
             assert f"Positive nodes: {nodes}" in text
         page.get_by_role("button", name="Close").click()
         expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_letter_is_copied_where_the_browser_withholds_its_clipboard(visit, reference):
+    page = example(visit, permissions=["clipboard-read"])
+    page.evaluate(
+        "window.held = navigator.clipboard; Object.defineProperty(navigator, 'clipboard', {value: undefined})"
+    )
+    page.get_by_role("button", name="Letter and PDF").click()
+    page.get_by_role("button", name="Copy to clipboard").click()
+    expect(page.get_by_text("Copied.")).to_be_visible()
+    assert page.evaluate("held.readText()") == page.locator(".eroc-letter-text").inner_text()
+
+
+def test_escape_closes_the_dialog_after_a_download(visit):
+    page = example(visit)
+    page.get_by_role("button", name="Letter and PDF").click()
+    with page.expect_download():
+        page.get_by_role("button", name="Download the one-page PDF").click()
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_the_patients_view_is_whole_on_a_short_screen_and_on_paper(visit, reference):
+    page = example(visit, height=625)
+    page.get_by_role("radiogroup", name="Differentiation").get_by_role("radio", name="Unknown").click()
+    page.get_by_role("button", name="Show the patient").click()
+    expect(page.get_by_role("dialog").get_by_text(reference.provenance.notice)).to_be_in_viewport(ratio=1)
+    for landscape in (False, True):
+        (sheet,) = PdfReader(io.BytesIO(page.pdf(format="A4", landscape=landscape))).pages
+        printed = "".join(unicodedata.normalize("NFKC", sheet.extract_text()).split())
+        for words in ("(95% interval)", "Unknown: Differentiation", "must not guide care until validated"):
+            assert words.replace(" ", "") in printed
+        assert "Newpatient" not in printed
