@@ -11,19 +11,19 @@ _MARKUP = re.compile(r"([\\`*_\[\]<>|#$~&]|(?<=\w):(?=//)|(?<=www)\.)")
 
 
 @cache
-def _templates() -> jinja2.Environment:
+def templates() -> jinja2.Environment:
     return jinja2.Environment(loader=jinja2.PackageLoader("eroc.reports"), autoescape=True, trim_blocks=True)
 
 
 def block_html(block: Block) -> str:
-    return str(_templates().get_template("block.html").module.draw(block))  # type: ignore[attr-defined]
+    return str(templates().get_template("block.html").module.draw(block))  # type: ignore[attr-defined]
 
 
 def to_html(document: Document) -> str:
     from plotly.offline import get_plotlyjs
 
     charted = any(isinstance(block, Chart) for section in document.sections for block in section.blocks)
-    return _templates().get_template("report.html").render(document=document, plotly=get_plotlyjs() if charted else "")
+    return templates().get_template("report.html").render(document=document, plotly=get_plotlyjs() if charted else "")
 
 
 def to_markdown(document: Document) -> str:

@@ -9,11 +9,13 @@ import streamlit as st
 
 from eroc.errors import ErocError
 from eroc.reading.account import Account
-from eroc.reading.questions import OpenQuestionsError, Question, counted
+from eroc.reading.questions import OpenQuestionsError, Question
 from eroc.reports.document import Grid
 from eroc.reports.workbooks import template
 from eroc.study.definition import Study
+from eroc.web.corrections import discard_button, draw_dialog, show_corrections
 from eroc.web.documents import show_blocks, style_documents
+from eroc.web.form import forget_patient
 from eroc.web.mapping_panel import mapping_panel
 from eroc.web.markup import literal, show
 from eroc.web.questions import ask, show_answers
@@ -45,7 +47,11 @@ def file_input(
     intake: Intake | None = st.session_state.get(f"{key}-file")
     if intake is not None and intake.study is not study:
         forget(key)
-        intake = None
+        if intake.corrections_held:  # nobody has agreed to lose them
+            intake.read_under(study)
+            st.session_state[f"{key}-file"] = intake
+        else:
+            intake = None
     if intake is None:
         _ask_for_file(key, study, demo, offer_template, with_outcomes)
         return None
@@ -60,24 +66,27 @@ def file_input(
     account, questions, error = outcome
     with st.container(key=f"file-bar-{key}", horizontal=True, vertical_alignment="center"):
         st.text(intake.title, width="stretch")
-        if intake.corrected:
-            st.button(
-                f"Undo {counted(intake.corrected, 'correction')}", key=f"{key}-undo", on_click=intake.undo_corrections
-            )
         # The panel opens by itself for what no offered answer may settle, and stays until it is closed.
         if fresh and (error or any(question.rows is None and question.name in study.names for question in questions)):
             st.session_state[f"{key}-matching"] = True
         matching = bool(intake.table) and st.toggle("Match columns and values", key=f"{key}-matching")
-        st.button("Clear", key=f"{key}-clear", on_click=forget, args=(key,))
+        discard_button(key, intake, "Clear", partial(_clear, key))
     with st.container(key=f"file-help-{key}", gap="xsmall"):
         if error:
             show("problems", [error])
         if questions:
             ask(key, intake, questions)
         show_answers(key, intake)
+        show_corrections(key, intake, account)
         if matching:
             mapping_panel(key, intake, fields, account)
+    draw_dialog(key)
     return None if error or questions else intake
+
+
+def _clear(key: str) -> None:
+    forget_patient(key)
+    forget(key)
 
 
 class _Outcome(NamedTuple):

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import replace
+from typing import NamedTuple
 
 from eroc.errors import ErocError
 from eroc.reading.cells import cell_text
@@ -11,7 +12,24 @@ from eroc.reading.tables import Table, read_table
 from eroc.study.definition import Study
 
 Cell = tuple[int, int]  # the row's number in the file, and the column's position
-_RowAsRead = tuple[int, tuple[str, ...]]
+
+
+class Correction(NamedTuple):
+    row: int
+    position: int
+    was: str
+    now: str
+
+    @property
+    def change(self) -> str:
+        was, now = (quoted(text) if text else "blank" for text in (self.was, self.now))
+        return f"from {was} to {now}"
+
+
+class _RowAsRead(NamedTuple):
+    sheet: str
+    number: int
+    cells: tuple[str, ...]
 
 
 class Intake:
@@ -23,18 +41,33 @@ class Intake:
         self.mapping = NO_MAPPING
         self.revision = 0  # rises with every change
         self.table: Table | None = None
-        self.corrected = 0  # cells of `table` that differ from the file
+        self.corrections: list[Correction] = []  # the cells of `table` that differ from the file
         self.error: ErocError | None = None
         self.sheets: list[str] = []
         self.answered: list[tuple[Choice, Mapping]] = []  # each with the mapping before it
         self._as_read: Table | None = None
-        # Tied to a row's content as well as its number, so that none can land on another sheet's patient.
-        self._corrections: dict[_RowAsRead, dict[int, str]] = {}
+        # Tied to a row's sheet, number and content, so that none can land on another patient.
+        self._typed: dict[_RowAsRead, dict[int, str]] = {}
         self._read()
 
     @property
     def title(self) -> str:
         return f"{self.name}, sheet {quoted(self.table.sheet)}" if self.table and self.table.sheet else self.name
+
+    @property
+    def corrections_held(self) -> int:
+        """On every sheet."""
+        return sum(len(texts) for texts in self._typed.values())
+
+    @property
+    def table_id(self) -> str:
+        """The file and sheet that a row's number refers to."""
+        sheet = self.table.sheet if self.table else ""
+        return hashlib.sha256(f"{self.sha256}{sheet}".encode()).hexdigest()[:16]
+
+    def read_under(self, study: Study) -> None:
+        self.study = study
+        self._read()
 
     def answer(self, choice: Choice) -> None:
         answered = [*self.answered, (choice, self.mapping)]
@@ -62,11 +95,18 @@ class Intake:
     def correct(self, texts: dict[Cell, str]) -> None:
         for (row, position), text in texts.items():
             if as_read := self._row(row):
-                self._corrections.setdefault(as_read, {})[position] = text
+                typed = self._typed.setdefault(as_read, {})
+                typed[position] = text
+                if text == as_read.cells[position]:
+                    del typed[position]
         self._apply_corrections()
 
+    def undo(self, row: int, position: int) -> None:
+        if as_read := self._row(row):
+            self.correct({(row, position): as_read.cells[position]})
+
     def undo_corrections(self) -> None:
-        self._corrections.clear()
+        self._typed.clear()
         self._apply_corrections()
 
     def _read(self) -> None:
@@ -82,18 +122,21 @@ class Intake:
     def _row(self, row: int) -> _RowAsRead | None:
         if self._as_read is None or row not in self._as_read.frame.index:
             return None
-        return row, tuple(cell_text(cell) for cell in self._as_read.frame.loc[row].to_numpy())
+        cells = tuple(cell_text(cell) for cell in self._as_read.frame.loc[row].to_numpy())
+        return _RowAsRead(self._as_read.sheet, row, cells)
 
     def _apply_corrections(self) -> None:
         self.revision += 1
-        self.table, self.corrected = self._as_read, 0
-        if self._as_read is None or not self._corrections:
+        self.table = self._as_read
+        self.corrections = [
+            Correction(row.number, position, row.cells[position], text)
+            for row, texts in self._typed.items()
+            if self._row(row.number) == row
+            for position, text in texts.items()
+        ]
+        if self._as_read is None or not self.corrections:
             return
         frame = self._as_read.frame.copy()
-        for (row, cells), texts in self._corrections.items():
-            if self._row(row) == (row, cells):
-                for position, text in texts.items():
-                    if text != cells[position]:
-                        frame.iloc[int(frame.index.searchsorted(row)), position] = text
-                        self.corrected += 1
+        for correction in self.corrections:
+            frame.iloc[int(frame.index.searchsorted(correction.row)), correction.position] = correction.now
         self.table = replace(self._as_read, frame=frame, uncorrected=self._as_read.frame)

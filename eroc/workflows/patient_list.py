@@ -1,6 +1,7 @@
 """A scored list as a person reads it: in some order, with its bad cells and its printout."""
 
 import datetime
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -11,22 +12,23 @@ import pandas as pd
 
 from eroc.arrays import Array
 from eroc.locations import DEMO_COHORT
-from eroc.reading.account import Use
-from eroc.reading.cells import cell_text
 from eroc.reading.mapping import Mapping
+from eroc.reading.questions import counted
 from eroc.reports import wording
 from eroc.reports.assessment import Assessment
-from eroc.reports.document import Bullets, Document, Grid, Note, Section
+from eroc.reports.patient_table import Line, Value, printable_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.risk.model import Model
 from eroc.study.loading import is_built_in
 from eroc.workflows.assess import assess
+from eroc.workflows.intake import Correction
+from eroc.workflows.list_columns import ListColumns, shortened
 from eroc.workflows.predict import ScoredList
 
 ORDERS = {"File order": 0, "Highest risk": -1, "Lowest risk": 1}
 INTERVAL = "95% interval"
 _DEMO_PATIENTS = 12
-_MOST_OTHERS_PRINTED = 4
+_LONGEST_REFUSED_VALUE = 20
 
 
 class BadCell(NamedTuple):
@@ -55,32 +57,36 @@ class PatientList:
     model: Model
     scored: ScoredList
     mapping: Mapping
+    corrections: Sequence[Correction] = ()
     _explained: dict[int, Assessment | None] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.scored.results)
 
     @cached_property
-    def headers(self) -> list[str]:
-        headers = self.scored.table.frame.columns
-        return [header.strip() or f"(column {position + 1})" for position, header in enumerate(headers)]
+    def columns(self) -> ListColumns:
+        return ListColumns(self.model.study, self.scored.table, self.scored.account)
 
     @cached_property
-    def _positions(self) -> dict[str, int]:
-        read = [column for column in self.scored.account.columns if column.use == Use.READ]
-        return {column.name: column.position for column in reversed(read)}
+    def rows(self) -> list[int]:
+        """Each place's number in the file."""
+        return self.scored.results.index.tolist()
 
     @cached_property
-    def other_columns(self) -> list[int]:
-        """The columns that hold no predictor. The first says who the patient is: the identifier, if there is one."""
-        used = {column.position for column in self.scored.account.columns if column.name in self.model.study.names}
-        others = [position for position in range(len(self.headers)) if position not in used]
-        return sorted(others, key=lambda position: position != self._positions.get("id"))
+    def names(self) -> dict[int, str]:
+        """By row."""
+        return {row: self.columns.name(place) for place, row in enumerate(self.rows)}
 
     @property
     def summary(self) -> str:
-        refused, patients = len(self.scored.patients.problems), f"{len(self):,} patient{'s' * (len(self) != 1)}"
+        refused = len(self.scored.patients.problems)
+        patients = counted(len(self), "patient")
         return f"{len(self) - refused:,} of {patients} scored" if refused else f"{patients} scored"
+
+    @property
+    def notes(self) -> list[str]:
+        """What is surprising about the file as a whole."""
+        return [*self.scored.account.unexpected(), *self.scored.account.notes]
 
     def order(self, name: str) -> Array:
         """Places. By risk, ties keep the file's order and refused rows come last."""
@@ -88,40 +94,27 @@ class PatientList:
             return np.arange(len(self))
         return np.argsort(ORDERS[name] * self.scored.results["risk"].to_numpy(), kind="stable")
 
-    def texts(self, places: Array, position: int) -> list[str]:
-        return [cell_text(cell) for cell in self.scored.table.frame.iloc[:, position].to_numpy()[places]]
+    def lines(self, places: Array) -> list[Line]:
+        results = self.scored.results.iloc[places][["risk", "risk_low", "risk_high", "stage"]]
+        return [self._line(place, *result) for place, result in zip(places.tolist(), results.to_numpy(), strict=True)]
 
-    def identities(self, places: Array) -> list[str]:
-        return self.texts(places, self.other_columns[0]) if self.other_columns else [""] * len(places)
+    def problems(self, place: int) -> list[str]:
+        return [each.sentence(self._label(each.field)) for each in self.scored.patients.problems.get(place, [])]
 
-    def names(self, places: Array) -> list[str]:
-        rows = self.scored.results.index[places]
-        return [f"Row {row}: {who}".removesuffix(": ") for row, who in zip(rows, self.identities(places), strict=True)]
-
-    def worded(self, places: Array) -> dict[str, list[str]]:
-        """The results in words, by heading."""
-        results = self.scored.results.iloc[places]
-        risks = results[["risk", "risk_low", "risk_high"]].to_numpy().tolist()
-        return {
-            "Risk": [wording.percent(risk) if risk == risk else "" for risk, _, _ in risks],
-            INTERVAL: [
-                wording.interval(low, high).removeprefix(INTERVAL).strip() if risk == risk else ""
-                for risk, low, high in risks
-            ],
-            **({"Stage": results["stage"].tolist()} if self.model.study.staging else {}),
-            "Notes": [self._notes(place) for place in places.tolist()],
-        }
+    def correctable(self, place: int) -> list[int]:
+        """The positions of the cells that bear on a patient's result, or say who they are."""
+        at_fault = [each.position for each in self.scored.patients.problems.get(place, []) if each.position is not None]
+        return sorted({*(column.position for column in self.columns.used), *self.columns.shown, *at_fault})
 
     def bad_cells(self, most: int) -> list[BadCell]:
-        frame, problems = self.scored.table.frame, self.scored.patients.problems
+        problems = self.scored.patients.problems
         cells = []
         for place, problem in islice(((at, each) for at in sorted(problems) for each in problems[at]), most):
-            position = self._positions.get(problem.field) if problem.position is None else problem.position
-            places = np.array([place])
-            value = "" if position is None else self.texts(places, position)[0]
+            position = self.columns.of_field.get(problem.field) if problem.position is None else problem.position
+            value = "" if position is None else self.columns.text(place, position)
             fault = problem.fault if problem.value in ("", value.strip()) else f"{problem.value} {problem.fault}"
-            who = self.identities(places)[0]
-            cells.append(BadCell(int(frame.index[place]), who, self._label(problem.field), value, fault, position))
+            label = self._label(problem.field)
+            cells.append(BadCell(self.rows[place], self.columns.identity(place), label, value, fault, position))
         return cells
 
     def assessment(self, place: int) -> Assessment | None:
@@ -137,28 +130,11 @@ class PatientList:
         # The file's own words can carry a caution that the level they stand for does not.
         return replace(result, warnings=patients.warnings.get(place, [])) if isinstance(result, Assessment) else None
 
-    def printout(self, places: Array, source: str) -> Document:
-        study, provenance = self.model.study, self.model.provenance
-        others, worded = self.other_columns[:_MOST_OTHERS_PRINTED], self.worded(places)
-        columns = [
-            ("Row", [str(row) for row in self.scored.results.index[places]]),
-            *((self.headers[position], self.texts(places, position)) for position in others),
-            *((heading, texts) for heading, texts in worded.items() if heading != "Notes"),
-            (
-                "Details",
-                [f"{notes} {self._inputs(at)}".strip() for at, notes in zip(places, worded["Notes"], strict=True)],
-            ),
-        ]
-        rows = [list(row) for row in zip(*(texts for _, texts in columns), strict=True)]
-        return Document(
-            f"Risk of {study.outcome.phrase}",
-            f"{source}. {self.summary} on {datetime.date.today():%d %B %Y} with {self.model.label}.",
-            provenance.notice,
-            [
-                Section("", [Grid([heading for heading, _ in columns], rows)]),
-                Section("Limits", [Note(study.population), Bullets(provenance.limits)]),
-            ],
-        )
+    def printout(self, order: str, source: str) -> str:
+        """An offline HTML file."""
+        scoring = f"{self.summary} on {datetime.date.today():%d %B %Y} with {self.model.label}"
+        heading = f"{source}. {scoring}. Order: {order.lower()}."
+        return printable_html(self.model, self.lines(self.order(order)), heading, self.notes)
 
     @cached_property
     def _answers(self) -> Array:
@@ -167,16 +143,43 @@ class PatientList:
     def _label(self, name: str) -> str:
         return self.model.study.label_of(name) if name in self.model.study.mappable else name
 
-    def _inputs(self, place: int) -> str:
-        if place in self.scored.patients.problems:
-            return ""
-        answers = zip(self.model.study.predictors, self._answers[place], strict=True)
-        return "; ".join(f"{each.label}: {each.show(answer)}" for each, answer in answers if answer is not None) + "."
+    def _line(self, place: int, risk: float, low: float, high: float, stage: str) -> Line:
+        corrections = [each for each in self.corrections if each.row == self.rows[place]]
+        corrected = {each.position for each in corrections}
+        labels = self.columns.labels
+        staging = self.model.study.staging
+        identifier = self.columns.identifier(place)
+        refused = place in self.scored.patients.problems
+        return Line(
+            row=self.rows[place],
+            identity=Value("Patient", self.columns.identity(place), identifier in corrected),
+            risk="" if refused else wording.percent(risk),
+            interval="" if refused else wording.interval(low, high).removeprefix(INTERVAL).strip(),
+            values=[*([Value(staging.label, stage)] if staging else []), *self._fields(place, corrected)],
+            details=[
+                Value(labels[position], text, position in corrected)
+                for position in self.columns.shown
+                if position != identifier and (text := shortened(self.columns.text(place, position)))
+            ],
+            cautions=[*(self.problems(place) or self._cautions(place)), *self.scored.repeats.get(place, [])],
+            corrections=[f"{labels[each.position]} {each.change}" for each in corrections],
+        )
 
-    def _notes(self, place: int) -> str:
+    def _fields(self, place: int, corrected: set[int]) -> list[Value]:
+        """As they were understood. A refused patient's were not, so they are as the file has them."""
+        changed = {column.name for column in self.columns.used if column.position in corrected}
+        values = []
+        for index, predictor in enumerate(self.model.study.predictors):
+            if place in self.scored.patients.problems:
+                position = self.columns.of_field.get(predictor.name)
+                text = "" if position is None else shortened(self.columns.text(place, position), _LONGEST_REFUSED_VALUE)
+            else:
+                text = predictor.show(self._answers[place, index])
+            values.append(Value(predictor.label, text, predictor.name in changed))
+        return values
+
+    def _cautions(self, place: int) -> list[str]:
         patients = self.scored.patients
-        if place in patients.problems:
-            return " ".join(["Not scored.", *(p.sentence(self._label(p.field)) for p in patients.problems[place])])
         values = zip(self.model.study.predictors, patients.values[place].tolist(), strict=True)
         unknown = wording.listed([predictor.label for predictor, value in values if value != value])
-        return " ".join([*([f"Unknown: {unknown}."] if unknown else []), *patients.warnings.get(place, [])])
+        return [*([f"Unknown: {unknown}."] if unknown else []), *patients.warnings.get(place, [])]

@@ -1,17 +1,25 @@
 """Scoring a list of patients."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from eroc.progress import Progress, silently
 from eroc.reading.account import Account
+from eroc.reading.cells import cell_text
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients
+from eroc.reading.questions import counted, listed
 from eroc.reading.reader import Reading, read_patients
+from eroc.reading.repeats import first_of_each
 from eroc.reading.tables import Table
+from eroc.reading.values import UNKNOWN_WORDS
 from eroc.risk.model import Model, input_headers
+from eroc.study.spelling import value_key
+
+_MOST_ROWS_NAMED = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +28,16 @@ class ScoredList:
     patients: Patients
     account: Account
     results: pd.DataFrame
+    repeats: dict[int, list[str]]  # by place: a warning for each identifier that another row has too
 
     def joined(self) -> pd.DataFrame:
         """The input's own columns, then the results."""
-        results = self.results.assign(sheet=self.table.sheet) if self.table.sheets[1:] else self.results
+        warnings = self.results["warning"].tolist()
+        for place, repeats in self.repeats.items():
+            warnings[place] = " ".join([warnings[place], *repeats]).strip()
+        results = self.results.assign(warning=warnings)
+        if self.table.sheets[1:]:
+            results["sheet"] = self.table.sheet
         headers = input_headers(list(self.table.frame.columns), results.columns)
         return pd.concat([self.table.frame.set_axis(headers, axis=1), results], axis=1)
 
@@ -40,7 +54,7 @@ def score_list(
     results = model.results(patients)
     if explain:
         results |= model.explanations(patients, progress)
-    return ScoredList(table, patients, reading.account, pd.DataFrame(results, index=table.frame.index))
+    return _scored(table, reading, pd.DataFrame(results, index=table.frame.index))
 
 
 def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mapping = NO_MAPPING) -> ScoredList:
@@ -61,7 +75,37 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
         )
         for name, column in model.results(changed).items():
             results.loc[results.index[rows], name] = column
-    return ScoredList(table, patients, reading.account, results)
+    return _scored(table, reading, results)
+
+
+def _scored(table: Table, reading: Reading, results: pd.DataFrame) -> ScoredList:
+    account = reading.account
+    repeats: dict[int, list[str]] = {}
+    for position in [column.position for column in account.columns if column.name == "id"]:
+        for places in _sharing_an_identifier(table, position):
+            warning = f"The same identifier is on rows {_numbers(table, places)}."
+            for place in places:
+                if warning not in repeats.setdefault(place, []):
+                    repeats[place].append(warning)
+    if repeats:
+        note = f"Warning: {counted(len(repeats))} have a repeated identifier: rows {_numbers(table, sorted(repeats))}."
+        account = replace(account, notes=[*account.notes, note])
+    return ScoredList(table, reading.patients, account, results, repeats)
+
+
+def _sharing_an_identifier(table: Table, position: int) -> list[list[int]]:
+    texts = [cell_text(cell) for cell in table.frame.iloc[:, position].tolist()]
+    ids = np.array(["" if value_key(text) in UNKNOWN_WORDS else text for text in texts], object)
+    groups = defaultdict(list)
+    for place, first in enumerate(first_of_each(ids).tolist()):
+        groups[first].append(place)
+    return [places for places in groups.values() if len(places) > 1]
+
+
+def _numbers(table: Table, places: list[int]) -> str:
+    named = [str(table.frame.index[place]) for place in places[:_MOST_ROWS_NAMED]]
+    more = len(places) - len(named)
+    return f"{', '.join(named)} and {more:,} more" if more else listed(named)
 
 
 def _read(model: Model, table: Table, mapping: Mapping) -> Reading:

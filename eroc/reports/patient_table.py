@@ -1,0 +1,35 @@
+"""A list of patients as one table, the same on the screen and on paper."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from eroc.reports.rendering import templates
+from eroc.risk.model import Model
+
+
+class Value(NamedTuple):
+    label: str
+    text: str
+    corrected: bool = False
+
+
+class Line(NamedTuple):
+    """One patient, in words. `risk` is empty if they were refused."""
+
+    row: int  # as numbered in the file
+    identity: Value
+    risk: str
+    interval: str
+    values: list[Value]  # the stage and the fields
+    details: list[Value]  # from the file's other columns
+    cautions: list[str]
+    corrections: list[str]
+
+
+def table_html(lines: Sequence[Line]) -> str:
+    """With each patient's buttons."""
+    return str(templates().get_template("patient_table.html").module.table(lines))  # type: ignore[attr-defined]
+
+
+def printable_html(model: Model, lines: Sequence[Line], source: str, notes: Sequence[str]) -> str:
+    return templates().get_template("patient_list.html").render(model=model, lines=lines, source=source, notes=notes)
