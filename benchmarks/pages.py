@@ -129,7 +129,7 @@ def upload_seconds(page: Page, content: bytes, done: str) -> float:
 
 def time_uploads(browser: Browser, server: Server, runs: int) -> None:
     for name, path, done, sizes in [
-        ("Patient list", "/patient_list", "#glide-cell-1-0", (20, 10_000)),
+        ("Patient list", "/patient_list", ".eroc-patients .risk", (20, 10_000)),
         ("Validate", "/validate", ".st-key-card-verdict li", (400, 10_000)),
     ]:
         with closing(new_page(browser)) as page:

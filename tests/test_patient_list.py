@@ -2,6 +2,7 @@
 
 import datetime
 import io
+import re
 import tomllib
 
 import numpy as np
@@ -14,7 +15,7 @@ from eroc.locations import DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.reading.reader import check_patients
 from eroc.reading.tables import Table, read_table
-from eroc.reports.rendering import to_html
+from eroc.reports.patient_table import table_html
 from eroc.reports.workbooks import template, to_excel
 from eroc.study.loading import parse_study
 from eroc.workflows import matching
@@ -104,7 +105,7 @@ def test_a_correction_stays_on_its_own_sheet(model, demo):
     intake.correct({(2, 2): "33"})
     for sheet, age, corrected in [("June", demo.age[3], 0), ("May", "33", 1)]:
         intake.remap(Mapping(sheet=sheet))
-        assert (intake.table.frame.loc[2, "age"], intake.corrected) == (age, corrected)
+        assert (intake.table.frame.loc[2, "age"], len(intake.corrections)) == (age, corrected)
 
 
 def test_bad_cells_point_at_the_cell_to_correct(model, demo):
@@ -126,12 +127,41 @@ def test_an_explanation_keeps_the_caution_that_the_files_word_carries(model, dem
 def test_the_printout_is_in_order_with_its_notice_and_no_markup_from_the_file(model, demo):
     demo.loc[0, "age"] = "<img>"
     patients = list_of(model, demo.assign(**{"<img>": "<img>"}))
-    document = patients.printout(patients.order("Highest risk"), "<img>.csv")
-    grid = document.sections[0].blocks[0]
-    risks = [row[grid.headers.index("Risk")] for row in grid.rows]
-    assert risks == [f"{risk:.0%}" for risk in sorted(model.predict(demo[1:]).risk, reverse=True)] + [""]
-    assert document.notice == model.provenance.notice
-    assert "<img>" not in to_html(document)
+    printout = patients.printout("Highest risk", "<img>.csv")
+    risks = re.findall(r'data-label="Risk">(.*?)<', printout)
+    assert risks == [f"{risk:.0%}" for risk in sorted(model.predict(demo[1:]).risk, reverse=True)] + ["–"]
+    assert model.provenance.notice in printout
+    assert "<img>" not in printout + table_html(patients.lines(patients.order("File order")))
+
+
+def test_a_patient_is_known_by_the_best_column_that_they_have(model, demo):
+    others = dict.fromkeys(("Ward", "Consultant name", "Clinic", "Team", "Plan"), "x")
+    frame = demo[:3].assign(**others, id=["A1", "", ""], Surname=["Ash", "Birch", ""])
+    assert list(list_of(model, frame).names.values()) == ["Row 2: A1", "Row 3: Birch", "Row 4"]
+    unheaded = demo[:2].drop(columns="id").assign(**others, risk=["0.1", "0.2"], Who=["Ash", "Birch"])
+    assert list(list_of(model, unheaded).names.values()) == ["Row 2: Ash", "Row 3: Birch"]
+
+
+def test_a_correction_does_not_reach_the_same_row_of_a_copied_sheet(model, demo):
+    with pd.ExcelWriter(saved := io.BytesIO(), engine="openpyxl") as writer:
+        for sheet in "May", "June":
+            demo.to_excel(writer, sheet_name=sheet, index=False)
+    intake = Intake(model.study, "list.xlsx", saved.getvalue())
+    intake.remap(Mapping(sheet="May"))
+    intake.correct({(2, 2): "33"})
+    may = intake.table_id
+    intake.remap(Mapping(sheet="June"))
+    assert (intake.corrections, intake.corrections_held) == ([], 1)
+    assert intake.table_id != may
+
+
+def test_predict_warns_of_repeated_identifiers_but_not_of_unknown_ones(command, demo, tmp_path):
+    demo[:6].assign(id=["ab 1", "AB1", "", "", "unknown", "unknown"]).to_csv(tmp_path / "list.csv", index=False)
+    status, _, messages = command("predict", tmp_path / "list.csv", "--out", tmp_path / "out.csv")
+    warnings = pd.read_csv(tmp_path / "out.csv", keep_default_na=False).warning
+    assert status == 0
+    assert warnings.str.contains("The same identifier is on rows 2 and 3.").tolist() == [True] * 2 + [False] * 4
+    assert "2 rows have a repeated identifier" in messages
 
 
 def test_outcome_codes_can_be_mapped(model):

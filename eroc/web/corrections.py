@@ -97,7 +97,10 @@ def show_corrections(key: str, intake: Intake, account: Account | None) -> None:
             for each in intake.corrections
         ]
     table_with_buttons(
-        f"{key}-corrections", intake, markup("corrections", listed), lambda click: intake.undo(click.row, click.position)
+        f"{key}-corrections",
+        intake,
+        markup("corrections", listed),
+        lambda click: intake.undo(click.row, click.position),
     )
 
 

@@ -32,7 +32,7 @@ def test_every_interface_agrees(visit, server, reference, tmp_path, capsys):
         np.testing.assert_allclose(results[RISKS], python, rtol=0, atol=1e-6)
         assert set(results["model"]) == {reference.signature}
     for row, (risk, _, _) in enumerate(worded):
-        expect(page.locator(f"#glide-cell-1-{row}")).to_have_text(risk)
+        expect(page.locator(".eroc-patients .risk").nth(row)).to_have_text(risk)
 
     page.get_by_role("link", name="Worked examples").click()
     page.get_by_role("button", name="Open in calculator Example 2").click()

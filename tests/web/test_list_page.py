@@ -4,6 +4,7 @@ import gc
 import hashlib
 import io
 import json
+import re
 import weakref
 
 import pandas as pd
@@ -39,23 +40,28 @@ def upload(app, frame):
     run(app.file_uploader[0].upload("list.csv", frame.to_csv(index=False).encode()))
 
 
-def grid(app):
-    return [*app.dataframe, *app.data_editor][-1].value
+def table(app):
+    (rows,) = [each for each in app.get("bidi_component") if each.proto.id.endswith("list-rows")]
+    return json.loads(rows.proto.json)["markup"]
+
+
+def risks_shown(app):
+    return re.findall(r'data-label="Risk">(.*?)<', table(app))
 
 
 def percents(model, frame):
-    return [f"{risk:4.0%}" for risk in model.predict(frame).risk]
+    return [f"{risk:.0%}" for risk in model.predict(frame).risk]
 
 
 def test_the_demo_sorts_and_pages_without_scoring_again(app, reference, demo, monkeypatch):
     expected = percents(reference, demo)
     run(app.button[0].click())
-    assert grid(app)["Risk"].tolist() == expected
+    assert risks_shown(app) == expected
     monkeypatch.setattr(Model, "check", lambda *_: pytest.fail("scored again"))
     monkeypatch.setattr(list_view, "ROWS_PER_PAGE", 5)
     run(app.segmented_control(key="list-order").set_value("Highest risk"))
     run(app.pagination[0].set_value(2))
-    assert grid(app)["Risk"].tolist() == sorted(expected, reverse=True)[5:10]
+    assert risks_shown(app) == sorted(expected, key=lambda risk: -int(risk[:-1]))[5:10]
 
 
 def test_a_file_is_mapped_on_the_page_and_the_mapping_serves_again(app, reference, demo):
@@ -68,7 +74,7 @@ def test_a_file_is_mapped_on_the_page_and_the_mapping_serves_again(app, referenc
     run(app.selectbox(key="list-map-field").set_value("sex"))
     run(app.selectbox(key="list-map-value-sex-31").set_value("female"))
     expected = percents(reference, demo.assign(grade="", response="TRG3-5", sex="female"))
-    assert grid(app)["Risk"].tolist() == expected
+    assert risks_shown(app) == expected
 
     mapping = app.session_state["list-file"].mapping.to_json(reference.study)
     run(app.button(key="list-clear").click())
@@ -76,13 +82,14 @@ def test_a_file_is_mapped_on_the_page_and_the_mapping_serves_again(app, referenc
     run(app.file_uploader[0].upload("mapping.json", b"not a mapping"))
     assert any("mapping file cannot be used" in element.proto.body for element in app.html)
     run(app.file_uploader[0].upload("mapping.json", mapping.encode()))
-    assert grid(app)["Risk"].tolist() == expected
+    assert risks_shown(app) == expected
 
 
 def test_blank_repeated_and_clashing_headers_keep_their_cells(app, demo):
     extra = pd.DataFrame([["a", "b", "c", "007"]] * len(demo), columns=["", "note", "note", "Risk"])
     upload(app, pd.concat([demo, extra], axis=1))
-    assert grid(app).iloc[0, -4:].tolist() == ["a", "b", "c", "007"]
+    assert re.findall(r'"detail">(.*?)<', table(app))[:3] == ["(column 13): a.", "note: b.", "note: c."]
+    assert app.session_state["list-scored"].scored.joined().iloc[0, 12:16].tolist() == ["a", "b", "c", "007"]
 
 
 def test_a_file_that_cannot_be_read_says_why(app):
@@ -116,50 +123,42 @@ def test_another_page_can_take_a_file_with_outcomes():
     assert taken.sha256 == hashlib.sha256(content).hexdigest()
 
 
-def click_grid(page, x, y, table=0):
-    """A canvas has no controls to wait for, so wait until the page has run, and the grid is still and uncovered."""
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-    surface = page.get_by_test_id("stDataFrame").nth(table).locator(".dvn-scroller")
-    surface.hover(position={"x": x, "y": y})
-    surface.click(position={"x": x, "y": y}, delay=100)
-
-
-def type_into(page, table, row, column, text):
-    """By keyboard, from the table's first cell."""
-    canvas = page.get_by_test_id("stDataFrame").nth(table).locator("canvas").first
-    click_grid(page, 20, 35 * row + 52, table)
-    for step in range(column + 1):
-        expect(canvas.locator(f"#glide-cell-{step}-{row}")).to_have_attribute("aria-selected", "true")
-        page.keyboard.press("ArrowRight" if step < column else "Enter")
-    page.locator(".gdg-input").fill(text)
-    page.keyboard.press("Enter")
-
-
 def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).click()
     return started.value.path().read_bytes()
 
 
+def open_list(page, frame):
+    file = {"name": "list.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.locator(".eroc-patients .who").first).to_be_visible()
+    return page
+
+
+def correct(page, button, label, text):
+    page.get_by_role("button", name=button).click()
+    page.get_by_role("dialog").get_by_role("textbox", name=label, exact=True).fill(text)
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
 def test_corrections_land_on_the_right_patient_and_survive_the_calculator(visit, reference, demo):
     demo.loc[0, "id"], demo.loc[2, "age"] = "007", "400"
-    page = visit("/patient_list", height=1000)
-    file = {"name": "list.csv", "mimeType": "text/csv", "buffer": demo.to_csv(index=False).encode()}
-    page.locator("input[type=file]").set_input_files(file)
+    page = open_list(visit("/patient_list", height=1000), demo)
     expect(page.get_by_text("11 of 12 patients scored")).to_be_visible()
-    type_into(page, 0, 0, 3, "40")
+    correct(page, "Correct Age at surgery in row 4", "Age at surgery", "40")
     expect(page.get_by_text(": 12 patients scored")).to_be_visible()
     demo.loc[2, "age"] = "40"
 
     page.get_by_role("radio", name="Highest risk").click()
     highest = reference.predict(demo).risk.idxmax()
-    expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[highest])
-    type_into(page, 0, 0, 8, "31")
-    expect(page.get_by_role("button", name="Undo 2 corrections")).to_be_visible()
+    expect(page.locator(".eroc-patients .who").first).to_have_text(demo.id[highest])
+    correct(page, f"Correct row {highest + 2}:", "Age at surgery", "31")
     demo.loc[highest, "age"] = "31"
     risks = reference.predict(demo).risk
 
-    page.get_by_role("combobox", name="Explain a patient").click()
+    page.get_by_role("combobox", name="Find a patient").click()
     page.get_by_role("option", name=demo.id[highest]).click()
     expect(page.locator(".eroc-risk")).to_have_text(f"{risks[highest]:.0%}")
     page.get_by_role("button", name="Open in calculator").click()
@@ -178,29 +177,8 @@ def test_corrections_land_on_the_right_patient_and_survive_the_calculator(visit,
     page.get_by_role("tab", name="Save or load").click()
     assert json.loads(download(page, "Download this mapping")) == {"format": 1}
     page.get_by_role("button", name="Clear", exact=True).click()
+    page.get_by_role("button", name="Discard").click()
     assert download(page, "Excel template").startswith(b"PK")
-
-
-def test_a_click_on_the_risk_header_sorts_by_number_and_edits_still_land(visit, reference, demo):
-    page = visit("/patient_list", height=1000)
-    page.get_by_role("button", name="Try the demo list").click()
-    expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[0])
-    click_grid(page, 165, 17)
-    page.get_by_role("menuitem", name="Sort descending").click()
-    highest = reference.predict(demo).risk.idxmax()
-    expect(page.locator("#glide-cell-1-0")).to_have_text(demo.id[highest])
-    in_order = sorted(percents(reference, demo), key=lambda risk: -int(risk.rstrip("%")))
-    expect(page.locator("[id^=glide-cell-2-]")).to_have_text(in_order)
-    click_grid(page, 352, 52)
-    expect(page.get_by_role("heading", name=demo.id[highest])).to_be_visible()
-    page.get_by_role("button", name="Close", exact=True).click()
-    expect(page.locator(".eroc-risk")).to_have_count(0)
-    type_into(page, 0, 0, 8, "68")
-    expect(page.get_by_role("button", name="Undo 1 correction")).to_be_visible()
-    demo.loc[highest, "age"] = "68"
-    pd.testing.assert_frame_equal(
-        pd.read_csv(io.BytesIO(download(page, "Download CSV")), dtype=str)[demo.columns], demo
-    )
 
 
 def test_clear_lets_go_of_the_patients(app, demo):
