@@ -51,7 +51,7 @@ def _correct(key: str, form: str, intake: Intake, table_id: str, patients: Patie
     with st.form(form, border=False):
         with st.container(horizontal=True):
             typed = {at: _box(f"{form}-{at}", patients, place, at) for at in patients.correctable(place)}
-        with st.container(horizontal=True):
+        with st.container(key="correction-buttons", horizontal=True):
             saved = st.form_submit_button("Save", type="primary")
             cancelled = st.form_submit_button("Cancel")
     if saved:

@@ -106,8 +106,9 @@ def _downloads(intake: Intake, patients: PatientList, order: str) -> None:
         "Download CSV": ("csv", lambda: to_csv(patients.scored.joined()).encode("utf-8-sig")),
         "Printable list": ("html", lambda: patients.printout(order, source).encode()),
     }
-    for label, (suffix, make) in files.items():
-        st.download_button(label, make, f"patient-list.{suffix}", key=f"{KEY}-{suffix}", on_click="ignore")
+    with st.container(key=f"list-saved-in-order-{list(ORDERS).index(order) + 1}", horizontal=True, width="content"):
+        for label, (suffix, make) in files.items():
+            st.download_button(label, make, f"patient-list.{suffix}", key=f"{KEY}-{suffix}", on_click="ignore")
 
 
 def _finder(intake: Intake, patients: PatientList) -> None:
@@ -147,6 +148,7 @@ def _explain(intake: Intake, patients: PatientList, place: int) -> None:
         show("subheading", patients.names[row])
         with st.container(horizontal=True, gap="xsmall"):
             if assessment and st.button("Open in calculator", key=f"{KEY}-open-{whose}"):
+                del st.session_state[_EXPLAINED]
                 open_in_calculator(assessment.study, assessment.answers, assessment.warnings, KEY)
             st.button("Correct", key=f"{KEY}-correct-{whose}", on_click=_act, args=(intake, Click("Correct", row, 0)))
             st.button("Close", key=f"{KEY}-close", on_click=lambda: st.session_state.pop(_EXPLAINED, None))

@@ -51,6 +51,7 @@ def test_a_click_just_before_a_sort_corrects_the_patient_clicked_and_the_downloa
     release(page)
     form = page.get_by_role("dialog")
     expect(form.get_by_role("heading", name=f"Row 3: {demo.id[1]}")).to_be_visible()
+    expect(button(page, "Save")).to_be_in_viewport()
     form.get_by_role("textbox", name="ypT", exact=True).fill("ypT0")
     form.get_by_role("textbox", name="Resection margin").fill("R1")
     stall(page)
@@ -64,7 +65,7 @@ def test_a_click_just_before_a_sort_corrects_the_patient_clicked_and_the_downloa
     expect(page.locator(".eroc-patients mark")).to_have_text(["ypT0*", "R1*"])
 
 
-def test_a_second_click_neither_swaps_the_patient_nor_hits_a_row_that_has_moved(visit, demo):
+def test_bad_rows_are_corrected_in_turn_and_a_second_click_misses_a_row_that_has_moved(visit, demo):
     demo.loc[:2, "age"] = "400"
     page = open_list(visit("/patient_list"), demo)
     correct(page, "Correct Age at surgery in row 2", "Age at surgery", "41")
@@ -130,7 +131,10 @@ def test_ten_patients_print_on_one_page_as_they_are_on_the_screen(visit, referen
     names = [f"Surname-{letter}" for letter in "ABCDEFGHIA"]
     frame = demo[:10].drop(columns="id").assign(risk="0.987", **others, neoadjuvant="FLOT", **{"Patient ID": names})
     page = open_list(visit("/patient_list"), frame)
+    stall(page)
     page.get_by_role("radio", name="Highest risk").click()
+    expect(button(page, "Printable list")).to_be_hidden()
+    release(page)
     in_order = [names[place] for place in reference.predict(frame).risk.sort_values(ascending=False).index]
     expect(page.locator(".eroc-patients .who")).to_have_text(in_order)
     expect(page.get_by_role("columnheader", name="Resection margin")).to_be_visible()

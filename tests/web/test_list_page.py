@@ -92,6 +92,20 @@ def test_blank_repeated_and_clashing_headers_keep_their_cells(app, demo):
     assert app.session_state["list-scored"].scored.joined().iloc[0, 12:16].tolist() == ["a", "b", "c", "007"]
 
 
+def test_a_shorter_sheet_is_shown_from_a_later_page_of_a_longer(app, demo, monkeypatch):
+    monkeypatch.setattr(list_view, "ROWS_PER_PAGE", 2)
+    with pd.ExcelWriter(saved := io.BytesIO(), engine="openpyxl") as writer:
+        demo.to_excel(writer, sheet_name="May", index=False)
+        demo[:3].to_excel(writer, sheet_name="June", index=False)
+    run(app.file_uploader[0].upload("list.xlsx", saved.getvalue()))
+    app.session_state["list-file"].remap(Mapping(sheet="May"))
+    run(app)
+    run(app.pagination[0].set_value(6))
+    app.session_state["list-file"].remap(Mapping(sheet="June"))
+    run(app)
+    assert risks_shown(app)
+
+
 def test_a_file_that_cannot_be_read_says_why(app):
     run(app.file_uploader[0].upload("list.xlsx", b"PK\x03\x04 broken"))
     assert any("cannot be opened" in element.proto.body for element in app.html)
