@@ -15,7 +15,7 @@ __all__ = ["ErocError", "load"]
 
 
 def load(folder: str | PathLike[str] | None = None) -> Model:
-    """Open and check a model folder; without one, the reference model."""
+    """Open and check a model folder or its zip; without one, the reference model."""
     # Imported late so that `eroc --help` needs neither pandas nor numba.
     from eroc.locations import REFERENCE_MODEL
     from eroc.risk.folder import load_model

@@ -1,25 +1,34 @@
 """The study's example patients, side by side."""
 
+from pathlib import Path
+
 import streamlit as st
 
+import eroc.web
 from eroc.reports.assessment import Assessment
+from eroc.reports.waterfall import in_words, waterfall_steps
+from eroc.reports.waterfall_figure import waterfall_figure
 from eroc.web.markup import literal, show
 from eroc.web.navigation import open_in_calculator
 from eroc.web.serving import current_model
 from eroc.workflows.assess import assess
 
-PER_ROW = 3
-
 model = current_model()
 study = model.study
+results = [assess(model, example.patient) for example in study.examples]
+steps = {number: waterfall_steps(result) for number, result in enumerate(results) if isinstance(result, Assessment)}
+all_steps = [step for each in steps.values() for step in each]
 
-show("heading", "Worked examples", study.examples_note)
+st.html(Path(eroc.web.__file__).with_name("examples.css"))
+with st.container(gap="xsmall"):
+    show("heading", "Worked examples", study.examples_note)
+    show("notice", model.provenance)
+    show("chart_title")
+    show("chart_caption", study)
 
-for number, example in enumerate(study.examples):
-    if number % PER_ROW == 0:
-        columns = st.columns(PER_ROW)
-    result = assess(model, example.patient)
-    with columns[number % PER_ROW], st.container(key=f"card-example-{number}", gap="xsmall"):
+cards = st.container(key="examples")
+for number, (example, result) in enumerate(zip(study.examples, results, strict=True)):
+    with cards.container(key=f"card-example-{number}", gap="xsmall"):
         if not isinstance(result, Assessment):
             show("subheading", example.name)
             show("problems", [sentence for sentences in result.problems.values() for sentence in sentences])
@@ -28,5 +37,12 @@ for number, example in enumerate(study.examples):
             show("subheading", example.name)
             if st.button(f"Open in calculator *{literal(example.name)}*", key=f"open-{number}"):
                 open_in_calculator(study, result.answers)
-        show("headline", result)
+        show("bare_headline", result)
+        st.plotly_chart(
+            waterfall_figure(steps[number], shared_with=all_steps),
+            key=f"waterfall-{number}",
+            theme=None,
+            config={"staticPlot": True},
+            alt=" ".join(in_words(steps[number])),
+        )
         show("inputs", result)

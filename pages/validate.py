@@ -19,7 +19,7 @@ st.html(Path(eroc.web.__file__).with_name("validation.css"))
 with st.container(key="document-validate"):
     show("heading", "Validate on your own patients", f"The model tested is {model.label}. {study.population}")
     if update := tried_update():
-        offer_model(update, "Download the model that you are trying (zip)")
+        offer_model(update, "Download the model that you are trying (zip)", "tried-model")
     intake = file_input(
         KEY, study, study.mappable, partial(read, model), demo_cohort(study), offer_template=True, with_outcomes=True
     )

@@ -27,8 +27,8 @@ def add_model_argument(parser: argparse.ArgumentParser) -> None:
         "--model",
         type=Path,
         default=os.environ.get(MODEL_VARIABLE) or None,
-        metavar="DIR",
-        help=f"model folder (default: {MODEL_VARIABLE} if set, else the reference model)",
+        metavar="PATH",
+        help=f"model folder or its zip (default: {MODEL_VARIABLE} if set, else the reference model)",
     )
 
 
@@ -106,6 +106,7 @@ def cohort_of(
         read_table(content, study, mapping), study, mapping, fitted_ranges, complete_cases, needs_outcome
     )
     say_refusals(cohort.refusals)
+    say_refusals(cohort.ineligible)
     say("\n".join(cohort.account.in_words()))
     if needs_outcome:
         say(f"Analysing {len(cohort):,} patients, {cohort.events:,} with {study.outcome.phrase}.")

@@ -26,7 +26,8 @@ class Cohort:
     fingerprint: str  # the same for the same patients, however the file was saved or sorted
     simulated: bool = False
     account: Account = field(default_factory=Account)
-    refusals: list[str] = field(default_factory=list)
+    refusals: list[str] = field(default_factory=list)  # a line for each row that needs correcting
+    ineligible: list[str] = field(default_factory=list)  # a line for each patient outside the model: not a fault
     outside: dict[str, "Cohort"] = field(default_factory=dict)  # usable patients whom the model is not for, by reason
 
     def __len__(self) -> int:

@@ -84,6 +84,9 @@ def read_for_analysis(
     account = account_of(draft, reasons, outcomes if needs_outcome else None)
     if draft.questions:
         return Reading(patients, account, draft.questions)
+    lines = dict(zip(sorted(patients.problems), patients.refusals(table.frame.index), strict=True))
+    # A row whose cells have shifted may only seem to be outside the model.
+    ineligible = set(_outside_rows(draft)) - set(table.problems)
     everyone = Cohort(
         study=study,
         values=patients.values,
@@ -95,7 +98,8 @@ def read_for_analysis(
         fingerprint=_fingerprint(np.column_stack([patients.values, outcomes.event])[usable]),
         simulated=any(value_key(flag) in ["yes", *YES_NO["yes"]] for flag in set(flags)),
         account=account,
-        refusals=patients.refusals(table.frame.index),
+        refusals=[line for row, line in lines.items() if row not in ineligible],
+        ineligible=[line for row, line in lines.items() if row in ineligible],
     )
     outside = defaultdict(list)
     for row, problems in patients.problems.items():
@@ -103,6 +107,10 @@ def read_for_analysis(
             outside[reasons[row]].append(row)
     groups = {reason: everyone.take(np.array(rows)) for reason, rows in outside.items() if reason.startswith("Outside")}
     return Reading(patients, account, [], replace(everyone.take(_all_but(draft, reasons)), outside=groups))
+
+
+def _outside_rows(draft: Draft) -> list[int]:
+    return [row for row, found in draft.patients.problems.items() if any(problem.outside for problem in found)]
 
 
 def _all_but(draft: Draft, rows: dict[int, str]) -> Array:
@@ -133,10 +141,9 @@ def _refuse_untimed(draft: Draft, read: OutcomeReading) -> None:
 
 
 def _ask_about_bias(draft: Draft, read: OutcomeReading, copies: Array, at_fault: Array) -> None:
-    outcomes, problems = read.outcomes, draft.patients.problems
+    outcomes = read.outcomes
     kept = draft.patients.accepted & outcomes.recorded & ~copies
-    outside = [row for row, found in problems.items() if any(problem.outside for problem in found)]
-    lost = ~kept & ~copies & ~np.isin(np.arange(draft.size), outside)
+    lost = ~kept & ~copies & ~np.isin(np.arange(draft.size), _outside_rows(draft))
     shifted = np.isin(np.arange(draft.size), list(draft.table.problems))
     without_event = lost & ~outcomes.recorded & (read.said == NO) & ~shifted
     blank = lost & ~outcomes.recorded & np.isnan(read.said) & ~at_fault

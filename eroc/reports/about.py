@@ -14,14 +14,21 @@ from eroc.reports.numbers import number
 from eroc.reports.training import analysis_sections, headline_section
 from eroc.risk.ensemble import LEARNER_NAMES
 from eroc.risk.model import Model
+from eroc.study.loading import is_built_in
 
 NOT_A_DEVICE = "This is not a certified medical device. It informs a conversation; it does not recommend treatment."
+PAPER = (
+    "It follows the method of the EROC paper: Rahman et al., Br J Surg 2020;107:1042 (preprint: medRxiv 2019, "
+    "19001073). It is not the authors' own model, and they have no part in it."
+)
 
 
 def about(model: Model) -> Document:
     study, summary = model.study, model.summary
     trained = "cross_validation" in summary
     purpose = [Text(f"It estimates the risk of {study.outcome.phrase}.")]
+    if is_built_in(study):
+        purpose.append(Text(PAPER))
     purpose.append(Text(study.population or "It is for patients like those that it was fitted to, described below."))
     kind = "simulated patients" if model.lineage[0]["simulated"] else "patients"
     cohort = side_by_side(study, {f"{summary['patients']:,} {kind}": summary["fields"]})

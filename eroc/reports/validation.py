@@ -29,7 +29,7 @@ def validation_report(model: Model, figures: Figures, account: Account) -> Docum
         "Risk over time": over_time(model, figures),
         "Subgroups": _groups(figures["subgroups"], "The file has no subgroups to compare."),
         "Patients outside the model": _outside(figures),
-        THRESHOLD_SECTION: threshold_blocks(figures["accuracy"], figures["cut_point"]),
+        THRESHOLD_SECTION: threshold_blocks(figures, model.study.outcome.phrase),
         "Adjusting a trial for the score": precision_blocks(figures["precision_gain"]),
         "Model and methods": _methods(model, figures),
     }

@@ -5,7 +5,11 @@ import io
 import json
 import re
 import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,6 +26,10 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 _ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{12}\.npz")
 _PROBES = 5
+_MOST_UNPACKED_BYTES = 500_000_000
+_ENCRYPTED = 0x1  # among a zip entry's flags
+
+Read = Callable[[str], bytes]  # one of a model's files, by name
 
 
 def _digest(content: bytes) -> str:
@@ -83,12 +91,14 @@ def save_model(model: Model, folder: Path) -> None:
 
 
 def load_model(folder: str | PathLike[str]) -> Model:
+    """From a folder, or from a zip of one, which is read in memory."""
     try:
-        manifest = _read_manifest(Path(folder))
-        parts = {
-            name: _read_arrays(Path(folder), part, manifest["checksums"]) if isinstance(part, str) else part
-            for name, part in manifest["parts"].items()
-        }
+        with _opened(Path(folder)) as read:
+            manifest = _read_manifest(read)
+            parts = {
+                name: _read_arrays(read, part, manifest["checksums"]) if isinstance(part, str) else part
+                for name, part in manifest["parts"].items()
+            }
         model = put_together(manifest, parts)
         probes = manifest["probes"]
         if not np.allclose(_probe(model, np.array(probes["patients"], float)), probes["risks"], rtol=0, atol=1e-7):
@@ -100,14 +110,43 @@ def load_model(folder: str | PathLike[str]) -> Model:
     return model
 
 
-def _read(folder: Path, name: str) -> bytes:
+@contextmanager
+def _opened(path: Path) -> Iterator[Read]:
+    if not path.is_file():
+        yield partial(_read_from_folder, path)
+        return
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(entry.file_size for entry in archive.infolist()) > _MOST_UNPACKED_BYTES:
+                raise ErocError(f"it unpacks to over {_MOST_UNPACKED_BYTES // 10**6} MB, far more than a model")
+            # Zipping a folder by hand puts its name before each file's.
+            roots = [name.removesuffix(MANIFEST) for name in archive.namelist() if name.split("/")[-1] == MANIFEST]
+            if len(roots) != 1:
+                raise ErocError("the zip holds more than one model" if roots else f"{MANIFEST} is missing")
+            yield partial(_read_from_zip, archive, roots[0])
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        raise ErocError("it is neither a folder nor an undamaged zip") from error
+
+
+def _read_from_zip(archive: zipfile.ZipFile, root: str, name: str) -> bytes:
+    if root + name not in archive.namelist():
+        raise ErocError(f"{name} is missing")
+    entry = archive.getinfo(root + name)
+    # Other methods unpack without limit, whatever size the entry declares.
+    if entry.flag_bits & _ENCRYPTED or entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ErocError("the zip has a password or an unusual compression, so unpack it first")
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
+
+
+def _read_from_folder(folder: Path, name: str) -> bytes:
     if not (folder / name).is_file():
         raise ErocError(f"{name} is missing" if folder.is_dir() else "there is no such folder")
     return (folder / name).read_bytes()
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    content = _read(folder, MANIFEST)
+def _read_manifest(read: Read) -> dict[str, Any]:
+    content = read(MANIFEST)
     try:
         manifest = json.loads(content)
     except ValueError as error:
@@ -121,10 +160,10 @@ def _read_manifest(folder: Path) -> dict[str, Any]:
     return manifest
 
 
-def _read_arrays(folder: Path, name: str, checksums: dict[str, str]) -> dict[str, Any]:
+def _read_arrays(read: Read, name: str, checksums: dict[str, str]) -> dict[str, Any]:
     if not _ARRAY_FILE.fullmatch(name):
         raise ErocError(f"'{name}' is not recognised as one of its files")
-    content = _read(folder, name)
+    content = read(name)
     if _digest(content) != checksums[name]:
         raise ErocError(f"{name} is damaged (its checksum does not match)")
     with np.load(io.BytesIO(content), allow_pickle=False) as archive:

@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
+import eroc.reports
 from eroc.reports.document import Block, Chart, Note, Section
 from eroc.reports.rendering import block_html
 from eroc.web.markup import literal, show
@@ -12,6 +13,7 @@ from eroc.web.markup import literal, show
 
 def style_documents() -> None:
     st.html(Path(__file__).with_name("documents.css"))
+    st.html(Path(eroc.reports.__file__).with_name("templates") / "tables.css")
 
 
 def show_sections(sections: list[Section]) -> None:

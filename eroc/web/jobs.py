@@ -22,6 +22,10 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _queue = ThreadPoolExecutor(1, "eroc-jobs")
 
 
+class JobFailedError(ErocError):
+    """The process failed, not the input, so another attempt may succeed."""
+
+
 class Job(Generic[Result]):
     """It is dropped, whether queued or running, once nobody holds it or `wanted` says no.
 
@@ -54,7 +58,7 @@ def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
         raise failure
     if failure:
         logging.getLogger(__name__).warning("A job failed with %s.", failure)
-        raise ErocError(FAILED)
+        raise JobFailedError(FAILED)
     return result
 
 

@@ -11,6 +11,8 @@ _STYLE = Path(__file__).with_name("trial.css")
 
 def trial_banner() -> None:
     if (update := tried_update()) is None:
+        # It keeps the place: were the page to move up, its old copy would show until the run had ended.
+        st.empty()
         return
     st.html(_STYLE)
     with st.container(key="trial", horizontal=True, wrap=False, vertical_alignment="center", gap="small"):

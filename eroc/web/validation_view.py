@@ -9,14 +9,15 @@ from eroc.metrics.decisions import COST
 from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
 from eroc.reading.cohort_reader import read_cohort
-from eroc.reports.charts import marked
-from eroc.reports.document import Bullets, Chart, Note, Text
+from eroc.reading.questions import counted
+from eroc.reports.document import Bullets, Note, Text
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
-from eroc.reports.thresholds import accuracy_grid, threshold_blocks
+from eroc.reports.thresholds import threshold_blocks
 from eroc.reports.update import METHOD_NAMES
 from eroc.reports.validation import THRESHOLD_SECTION
 from eroc.risk.model import Model
+from eroc.web.current_download import current_download
 from eroc.web.documents import folded, show_blocks, show_sections
 from eroc.web.markup import show
 from eroc.web.navigation import open_calculator
@@ -25,11 +26,11 @@ from eroc.web.waiting import drop, result_of
 from eroc.workflows.folders import PREDICTIONS
 from eroc.workflows.intake import Intake
 from eroc.workflows.update import Update, update_options
-from eroc.workflows.validate import Validation, validate
+from eroc.workflows.validate import ThresholdChoice, Validation, validate
 
 KEY = "validate"
 _COHORT, _VALIDATION, _UPDATE, _METHOD = (f"{KEY}-{name}" for name in ("cohort", "validation", "update", "method"))
-_MOST_REFUSALS = 500
+_MOST_ROWS = 500
 
 
 def read(model: Model, intake: Intake) -> Account:
@@ -47,6 +48,8 @@ def show_validation(model: Model, intake: Intake) -> None:
     with st.container():
         if cohort.refusals:
             _refusals(cohort.refusals)
+        if cohort.ineligible:
+            _ineligible(cohort.ineligible)
     task = partial(validate, model, cohort, intake.sha256, outside=True)
     validation = result_of(_VALIDATION, task, f"Validating on {len(cohort):,} patients")
     if validation:
@@ -55,18 +58,26 @@ def show_validation(model: Model, intake: Intake) -> None:
             _update(model, cohort, intake.sha256)
 
 
-def offer_model(update: Update, label: str) -> None:
-    name = f"eroc-model-{update.model.version}.zip"
-    st.download_button(label, update.zipped, name, "application/zip", on_click="ignore")
+def offer_model(update: Update, label: str, key: str) -> None:
+    current_download(label, update.zipped, f"eroc-model-{update.model.version}.zip", f"{KEY}-{key}")
 
 
 def _refusals(refusals: list[str]) -> None:
     rows = "1 row was" if len(refusals) == 1 else f"{len(refusals):,} rows were"
     show("problems", [f"{rows} refused, and left out. Correct the file, or use Match columns and values."])
-    with st.container(height=180 if len(refusals) > 5 else "content", border=False):
-        show_blocks([Bullets(refusals[:_MOST_REFUSALS])])
-    if len(refusals) > _MOST_REFUSALS:
-        st.caption(f"The first {_MOST_REFUSALS} are listed.")
+    _list_rows(refusals)
+
+
+def _ineligible(lines: list[str]) -> None:
+    with st.expander(f"Left out, as the model is not for them: {counted(len(lines), 'patient')}"):
+        _list_rows(lines)
+
+
+def _list_rows(lines: list[str]) -> None:
+    with st.container(height=180 if len(lines) > 5 else "content", border=False):
+        show_blocks([Bullets(lines[:_MOST_ROWS])])
+    if len(lines) > _MOST_ROWS:
+        st.caption(f"The first {_MOST_ROWS} are listed.")
 
 
 def _report(validation: Validation) -> None:
@@ -77,42 +88,51 @@ def _report(validation: Validation) -> None:
     outside = tools.toggle(
         "Also report on patients outside the model", key=f"{KEY}-outside", width="stretch", persist_state="session"
     )
-    report = (validation if outside else validation.without_outside()).report
+    shown = validation if outside else validation.without_outside()
+    report = shown.report
     with summary:
         show("subheading", report.title)
         show_blocks([Note(f"{report.subtitle} {report.notice}"), *report.sections[0].blocks])
-    with tools:
-        files = {
-            "Download the report": ("report.html", lambda: to_html(report).encode()),
-            "Download the predictions": (PREDICTIONS, lambda: to_csv(validation.predictions).encode()),
-        }
-        for label, (name, make) in files.items():
-            st.download_button(label, make, name, key=f"{KEY}-{name}", on_click="ignore")
     with st.container(gap="xsmall"):
         for section in report.sections[1:]:
-            if section.title != THRESHOLD_SECTION:
+            if section.title == THRESHOLD_SECTION:
+                choice = _explorer(validation)
+            else:
                 show_sections([replace(section, detail=True)])
-            elif (panel := folded(section.title)).open:
-                with panel:
-                    _explorer(validation)
+    with tools:
+        current_download(
+            "Download the report", lambda: to_html(shown.at(choice).report).encode(), "report.html", f"{KEY}-report"
+        )
+        st.download_button(
+            "Download the predictions",
+            lambda: to_csv(validation.predictions).encode(),
+            PREDICTIONS,
+            key=f"{KEY}-{PREDICTIONS}",
+            on_click="ignore",
+        )
 
 
-def _explorer(validation: Validation) -> None:
-    own = 100 * validation.figures["flow"]["rate"]
-    first, second, third = st.columns(3, gap="medium")
+def _explorer(validation: Validation) -> ThresholdChoice:
+    """The controls are drawn even while it is folded, since the download needs their values."""
+    with (panel := folded(THRESHOLD_SECTION)):
+        choice = _ask_for_threshold(validation)
+        if panel.open:
+            show_blocks(threshold_blocks(validation.at(choice).figures, validation.model.study.outcome.phrase))
+    return choice
+
+
+def _ask_for_threshold(validation: Validation) -> ThresholdChoice:
+    own = f"{100 * validation.figures['flow']['rate']:.0f}, as here"
     start = round(100 * validation.figures["cut_point"]["threshold"])
-    threshold = first.slider("Threshold", 1, 99, start, format="%d%%", key=f"{KEY}-threshold")
-    cost = second.number_input("Cost of a miss, in false alarms", 0.1, 100.0, COST, 1.0, "%g", key=f"{KEY}-cost")
-    prevalence = third.number_input(
-        "Prevalence (%)", 1.0, 99.0, None, 1.0, "%g", key=f"{KEY}-prevalence", placeholder=f"{own:.0f}, as here"
+    first, second, third = st.columns(3, gap="medium")
+    threshold = first.slider("Threshold", 1, 99, start, format="%d%%", key=f"{KEY}-threshold", persist_state="session")
+    cost = second.number_input(
+        "Cost of a miss, in false alarms", 0.1, 100.0, COST, 1.0, "%g", key=f"{KEY}-cost", persist_state="session"
     )
-    accuracy, cut = validation.thresholds(cost, prevalence and prevalence / 100)
-    blocks = [
-        replace(block, figure=marked(block.figure, threshold / 100)) if isinstance(block, Chart) else block
-        for block in threshold_blocks(accuracy, cut)
-    ]
-    basis = Note(f"Predictive values and the share selected are for a prevalence of {cut['prevalence']:.0%}.")
-    show_blocks([accuracy_grid(accuracy, [threshold]), basis, *blocks])
+    prevalence = third.number_input(
+        "Prevalence (%)", 1.0, 99.0, None, 1.0, "%g", key=f"{KEY}-prevalence", placeholder=own, persist_state="session"
+    )
+    return ThresholdChoice(threshold / 100, cost, prevalence and prevalence / 100)
 
 
 def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
@@ -132,7 +152,7 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
         "Option to use",
         list(options),
         list(options).index(recommended),
-        lambda name: METHOD_NAMES[name] + " (recommended)" * (name == recommended),
+        lambda name: f"{METHOD_NAMES[name]} (recommended)" if name == recommended else METHOD_NAMES[name],
         key=_METHOD,
         horizontal=True,
         persist_state="session",
@@ -148,6 +168,6 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
             # The study came back from the worker as a copy, and an uploaded file is kept only while it is the same one.
             start_trying(replace(update, model=replace(update.model, study=model.study)))
             open_calculator()
-        offer_model(update, "Download the model (zip)")
+        offer_model(update, "Download the model (zip)", "model")
     serving = "Other visitors and the API keep the served model, until the server is started with --model."
     show_blocks([Note(f"The result is {update.model.label}, from {model.label}. {serving}")])

@@ -8,7 +8,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from eroc.errors import ErocError
-from eroc.web.jobs import Job, Result
+from eroc.web.jobs import Job, JobFailedError, Result
 from eroc.web.markup import show
 
 _POLL_SECONDS = 0.5
@@ -29,7 +29,8 @@ def result_of(key: str, task: Callable[[], Result], doing: str) -> Result | None
         st.rerun()
     except ErocError as error:
         show("problems", [str(error)])
-        st.button("Try again", key=f"{key}-again", on_click=lambda: drop(key))
+        if isinstance(error, JobFailedError):
+            st.button("Try again", key=f"{key}-again", on_click=lambda: drop(key))
         return None
     return result
 

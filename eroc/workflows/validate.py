@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.decisions import accuracy, cut_point
 from eroc.metrics.description import describe_fields, nearly_the_same
 from eroc.metrics.estimate import plain
+from eroc.metrics.selection import selection_measures
 from eroc.metrics.validation import group_figures, validation_figures
 from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
@@ -23,6 +24,12 @@ from eroc.risk.model import Model
 from eroc.study.definition import Study
 from eroc.study.loading import is_built_in
 from eroc.workflows.folders import PREDICTIONS, concordance_of, report_files
+
+
+class ThresholdChoice(NamedTuple):
+    threshold: float
+    cost: float
+    prevalence: float | None  # None for the cohort's own
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,15 +46,24 @@ class Validation:
     def without_outside(self) -> "Validation":
         return replace(self, figures={name: each for name, each in self.figures.items() if name != "outside"})
 
-    def thresholds(self, cost: float, prevalence: float | None) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The accuracy of every threshold, and the best one, at another cost or prevalence."""
-        event = (self.predictions["outcome"] == 1).to_numpy(float)
-        risk, weight = (self.predictions[name].to_numpy(float, copy=True) for name in ("risk", "weight"))
-        cut = cut_point(event, risk, weight, self.figures["seed"], cost, prevalence)
+    def at(self, choice: ThresholdChoice) -> "Validation":
+        """With whom the threshold selects, and every threshold's accuracy and the best one at this choice."""
+        event = (self.predictions["outcome"] == 1).to_numpy(bool)
+        lost = self.predictions["outcome"].isna().to_numpy()
+        risk, weight = (self.predictions[name].to_numpy(float) for name in ("risk", "weight"))
+        selected = risk >= choice.threshold
+        groups = {"events": event, "non_events": ~event & ~lost, "lost": lost}
+        chosen = choice._asdict() | {
+            "counts": {name: [(rows & selected).sum(), (rows & ~selected).sum()] for name, rows in groups.items()},
+            "measures": selection_measures(event, selected, weight, choice.prevalence),
+        }
+        outcome = event.astype(float)
+        cut = cut_point(outcome, risk, weight, self.figures["seed"], choice.cost, choice.prevalence)
         # Reweighting the two outcome classes moves the predictive values, and leaves sensitivity and specificity.
         rate = weight @ event / weight.sum()
-        weight *= np.where(event, cut.prevalence / rate, (1 - cut.prevalence) / (1 - rate))
-        return plain(accuracy(event, risk, weight)), plain(cut)
+        reweighted = weight * np.where(event, cut.prevalence / rate, (1 - cut.prevalence) / (1 - rate))
+        changed = {"chosen": chosen, "cut_point": cut, "accuracy": accuracy(outcome, risk, reweighted)}
+        return replace(self, figures=self.figures | plain(changed))
 
     def files(self) -> dict[str, bytes]:
         metrics = headline(self.model, self.figures, self.figures["measures"])

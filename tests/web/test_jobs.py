@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from eroc.errors import ErocError
-from eroc.web.jobs import FAILED, Job
+from eroc.web.jobs import FAILED, Job, JobFailedError
 
 
 def outcome(task):
@@ -31,10 +31,11 @@ def test_failures_are_calm_and_log_no_values(capfd, caplog):
         raise ErocError("Too few events")
 
     for task in (lambda: os._exit(1), lambda: print("SIM-001", flush=True) or int("SIM-001")):
-        with pytest.raises(ErocError, match=FAILED):
+        with pytest.raises(JobFailedError, match=FAILED):
             outcome(task)
-    with pytest.raises(ErocError, match="Too few events"):
+    with pytest.raises(ErocError, match="Too few events") as refusal:
         outcome(refuse)
+    assert not isinstance(refusal.value, JobFailedError)
     assert "ValueError" in caplog.text
     assert "SIM-001" not in caplog.text + "".join(capfd.readouterr())
 

@@ -163,7 +163,7 @@ def test_examples_are_computed_by_the_model(app, reference):
     app.switch_page(EXAMPLES).run()
     assert risks(app) == [percentages(reference, example.patient)[0] for example in reference.study.examples]
     assert reference.study.examples_note in text(app)
-    assert text(app).count(reference.provenance.notice) == 3
+    assert text(app).count(reference.provenance.notice) == 1
 
 
 def test_another_study_brings_its_own_words_and_no_examples(app, monkeypatch, reference):

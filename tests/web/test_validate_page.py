@@ -1,7 +1,6 @@
 """From an upload to an updated number in the calculator, in Chromium."""
 
 import io
-import zipfile
 from datetime import date
 
 import numpy as np
@@ -68,15 +67,16 @@ def test_an_update_reaches_one_visitors_pages_and_can_be_undone(visit, server, r
     page.get_by_label("Prevalence (%)", exact=True).fill("10")
     page.keyboard.press("Enter")
     expect(page.get_by_text("and 10% of patients have one")).to_be_visible()
-    shown = page.locator("table", has_text="Sensitivity").first.locator("td").all_inner_texts()
-    positive = rows.risk >= int(shown[0].rstrip("%")) / 100
+    shown = page.locator("table", has_text="Estimate (95% interval)").last.locator("td + td").all_inner_texts()
+    positive = rows.risk >= int(page.get_by_role("slider").input_value()) / 100
     true, false = positive[rows.outcome == 1].mean(), positive[rows.outcome == 0].mean()
-    assert shown[1:4] == [f"{each:.0%}" for each in (true, 1 - false, true / (true + 9 * false))]
+    expected = [f"{each:.0%}" for each in (true, 1 - false, true / (true + 9 * false))]
+    assert [cell.split()[0] for cell in shown[:3]] == expected
 
     page.get_by_role("button", name="Compare the options").dblclick()
     expect(page.get_by_text("A new intercept is recommended")).to_be_visible()
-    zipfile.ZipFile(io.BytesIO(download(page, "Download the model"))).extractall(tmp_path)
-    updated = eroc.load(tmp_path)
+    (tmp_path / "model.zip").write_bytes(download(page, "Download the model"))
+    updated = eroc.load(tmp_path / "model.zip")
     assert updated.lineage[-1]["parent"] == reference.label
     assert percent(updated) != percent(reference)
 
@@ -97,8 +97,10 @@ def test_an_update_reaches_one_visitors_pages_and_can_be_undone(visit, server, r
         expect(page.get_by_text(shows or "Download CSV").first).to_be_visible()
         expect(banner).to_be_in_viewport(ratio=1)
     expect(page.locator(".eroc-notice")).to_have_text(updated.provenance.notice)
+    heading = page.locator(".eroc-heading").element_handle()
     page.get_by_role("button", name="Undo").click()
     expect(page.locator(".eroc-notice")).to_have_text(reference.provenance.notice)
+    assert heading.evaluate("heading => heading.isConnected"), "the page was drawn again in another place"
     go(page, "Calculator")
     expect(page.locator(".eroc-risk")).to_have_text(percent(reference))
     expect(banner).to_have_count(0)
