@@ -1,5 +1,6 @@
 """The Patient list page, without a browser and then in Chromium."""
 
+import copy
 import gc
 import hashlib
 import io
@@ -201,3 +202,12 @@ def test_clear_lets_go_of_the_patients(app, demo):
     run(app.button(key="list-clear").click())
     gc.collect()
     assert [reference() for reference in held] == [None, None]
+
+
+def test_corrections_outlast_a_change_of_study(app, demo, reference):
+    upload(app, demo)
+    intake = app.session_state["list-file"]
+    intake.correct({(2, 2): "33"})
+    intake.study = copy.copy(reference.study)
+    run(app)
+    assert "33 years*" in table(app)

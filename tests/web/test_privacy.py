@@ -15,6 +15,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 from servers import serving
+from test_list_page import correct
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
@@ -158,6 +159,16 @@ def test_listed_patients_stay_with_their_visitor_until_cleared(server, watched, 
     clear(page)
     expect_released(server, marker)
     assert page.request.get(started.value.url).status == 404
+
+
+def test_a_corrected_list_goes_when_discarded(server, watched, marker):
+    page, _ = watched("/patient_list")
+    upload(page, "list.csv", large_cohort(marker).to_csv(index=False).encode())
+    correct(page, "Correct row 5:", "Sex", marker)
+    page.get_by_role("button", name="Clear", exact=True).click()
+    page.get_by_role("button", name="Discard").click()
+    expect(page.get_by_role("button", name="Try the demo list")).to_be_visible()
+    expect_released(server, marker)
 
 
 def test_a_validated_cohort_goes_when_cleared(server, watched, marker):
