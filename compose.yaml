@@ -28,6 +28,7 @@ services:
   nginx:
     <<: *confined
     image: nginx:stable-alpine
+    command: [sh, /etc/nginx/start-nginx.sh, nginx]
     # To read the key, and then hand over to workers without privileges.
     cap_add: [CHOWN, DAC_OVERRIDE, SETGID, SETUID]
     depends_on:
@@ -36,6 +37,7 @@ services:
     tmpfs: [/tmp]
     volumes:
       - ./deploy/nginx.conf:/etc/nginx/nginx.conf:ro
+      - ./deploy/start-nginx.sh:/etc/nginx/start-nginx.sh:ro
       - type: bind
         source: ./deploy/secrets
         target: /etc/nginx/secrets

@@ -3,11 +3,12 @@
 import http.client
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,6 +44,26 @@ def serving(folder, **environment):
             yield Server(f"http://127.0.0.1:{port}", process.pid, log)
         finally:
             process.kill()
+
+
+@contextmanager
+def listener(command, port, log, **environment):
+    """Runs any program that listens on the port, and afterwards stops it with all that it started."""
+    options = {"env": os.environ | environment, "start_new_session": True}
+    with log.open("a") as output, subprocess.Popen(command, stdout=output, stderr=output, **options) as process:
+        try:
+            while not listening(port):
+                assert process.poll() is None, log.read_text()
+                time.sleep(0.05)
+            yield
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGTERM)
+
+
+def listening(port):
+    with socket.socket() as trial:
+        return trial.connect_ex(("127.0.0.1", port)) == 0
 
 
 def program(*names):
