@@ -4,7 +4,7 @@ INSTALLED := .venv/.installed
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 
-.PHONY: setup run test lint format pins
+.PHONY: setup run test integration lint format pins
 
 setup: $(INSTALLED)
 
@@ -14,6 +14,10 @@ run: setup
 # Two workers with one thread each; a file stays on one worker so that its fixtures are built once.
 test: setup
 	$(ONE_THREAD) $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+# Firefox, WebKitGTK and LibreOffice.
+integration: setup
+	$(ONE_THREAD) $(BIN)/python -m pytest tests/integration $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

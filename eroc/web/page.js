@@ -24,6 +24,13 @@ if (!window.erocListening) {
     }
   });
 
+  // A download button checks its address with a fetch that it never reads. With no cache to drain into, each large
+  // file would hold one of the browser's six connections for good, so the check asks for the headers alone.
+  const plainFetch = window.fetch;
+  const isDownload = (address) => /\/media\/[0-9a-f]+(\.\w+)?$/.test(address);
+  window.fetch = (address, options) =>
+    plainFetch(address, isDownload(address) ? { ...options, method: "HEAD" } : options);
+
   // A download button is disabled for a moment, which drops the focus out of its dialog.
   document.addEventListener("keydown", ({ key, target }) => {
     const dialog = document.querySelector(".stDialog [role=dialog]");

@@ -52,7 +52,7 @@ def note_release() -> None:
 
 
 def uncached_downloads(app: ASGIApp) -> ASGIApp:
-    """Middleware. A browser would otherwise keep a copy of each download in its cache."""
+    """Middleware. A browser would otherwise keep a copy of each download in its cache. See also page.js."""
 
     async def serve(scope: Scope, receive: Receive, send: Send) -> None:
         async def send_uncached(message: Message) -> None:
