@@ -8,7 +8,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from eroc.web import SHELL
-from eroc.web.privacy import kept_private, stay_local, uncached_downloads
+from eroc.web.downloads import tell_downloads_apart, uncached_downloads
+from eroc.web.privacy import kept_private, stay_local
 from eroc.web.routes import ROUTES
 from eroc.web.serving import model_ready
 
@@ -23,4 +24,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 # import that is walking the path just then skips an entry, and fails.
 sys.path.append(str(SHELL.parent))
 stay_local()
+tell_downloads_apart()
 app = st.App(SHELL, routes=ROUTES, middleware=[Middleware(uncached_downloads)], lifespan=lifespan)

@@ -12,9 +12,7 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
 from starlette.formparsers import MultiPartParser
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import net_util, runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.state import SessionState
@@ -49,21 +47,6 @@ async def kept_private() -> AsyncIterator[None]:
 def note_release() -> None:
     """Ask the next sweep to collect patients that are no longer wanted."""
     _released.set()
-
-
-def uncached_downloads(app: ASGIApp) -> ASGIApp:
-    """Middleware. A browser would otherwise keep a copy of each download in its cache. See also page.js."""
-
-    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_uncached(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                MutableHeaders(scope=message)["Cache-Control"] = "no-store"
-            await send(message)
-
-        path = scope.get("path", "")
-        await app(scope, receive, send_uncached if "/media/" in path and "/static/media/" not in path else send)
-
-    return serve
 
 
 def _keep_off_disk() -> None:

@@ -1,4 +1,4 @@
-"""Downloads stay out of the browser's cache without using up its six connections."""
+"""Large downloads are the right files, and do not use up the browser's six connections."""
 
 import io
 import random
@@ -11,20 +11,43 @@ from test_list_page import download
 from eroc.locations import DEMO_COHORT
 
 
-def download_ten_large_files(browser, url, folder, **options):
+def large_list():
     noise = random.Random(0)  # which no compression can shrink
     notes = [f"note {noise.randbytes(15_000).hex()}" for _ in range(200)]
-    file = folder / "large.csv"
-    pd.read_csv(DEMO_COHORT, dtype=str, nrows=len(notes)).assign(note=notes).to_csv(file, index=False)
+    return pd.read_csv(DEMO_COHORT, dtype=str, nrows=len(notes)).assign(note=notes)
+
+
+def upload(page, url, patients):
+    page.goto(f"{url}/patient_list")
+    file = {"name": "large.csv", "mimeType": "text/csv", "buffer": patients.to_csv(index=False).encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("200 patients scored")).to_be_visible(timeout=30_000)
+
+
+def downloaded_notes(page):
+    return pd.read_csv(io.BytesIO(download(page, "Download CSV"))).note
+
+
+def download_ten_large_files(browser, url, **options):
+    patients = large_list()
     with closing(browser.new_page(**options)) as page:
-        page.goto(f"{url}/patient_list")
-        page.locator("input[type=file]").set_input_files(file)
-        expect(page.get_by_text("200 patients scored")).to_be_visible(timeout=30_000)
+        upload(page, url, patients)
         for _ in range(10):
-            assert pd.read_csv(io.BytesIO(download(page, "Download CSV"))).note.tolist() == notes
+            assert downloaded_notes(page).eq(patients.note).all()
         page.reload()
         expect(page.locator("input[type=file]")).to_be_attached(timeout=30_000)
 
 
-def test_ten_large_downloads_in_a_row(browser, server, tmp_path):
-    download_ten_large_files(browser, server.url, tmp_path)
+def test_ten_large_downloads_in_a_row(browser, server):
+    download_ten_large_files(browser, server.url)
+
+
+def test_large_files_that_differ_in_one_cell_are_told_apart(browser, server):
+    original = large_list()
+    changed = original.copy()
+    changed.loc[50, "note"] = changed.note[50].upper()
+    with closing(browser.new_page()) as first, closing(browser.new_page()) as second:
+        upload(first, server.url, original)
+        upload(second, server.url, changed)
+        assert downloaded_notes(first).eq(original.note).all()
+        assert downloaded_notes(second).eq(changed.note).all()

@@ -88,8 +88,8 @@ def test_a_list_goes_up_and_comes_back_in_a_browser(proxy, browser, reference):
     assert scored.risk.tolist() == pytest.approx(reference.predict(frame).risk.tolist())
 
 
-def test_ten_large_downloads_in_a_row(proxy, browser, tmp_path):
-    download_ten_large_files(browser, proxy.url, tmp_path, **LOGIN)
+def test_ten_large_downloads_in_a_row(proxy, browser):
+    download_ten_large_files(browser, proxy.url, **LOGIN)
 
 
 def cookie_from(proxy):
