@@ -11,7 +11,7 @@ from eroc.web import SHELL
 from eroc.web.downloads import tell_downloads_apart, uncached_downloads
 from eroc.web.privacy import kept_private, stay_local
 from eroc.web.routes import ROUTES
-from eroc.web.serving import model_ready
+from eroc.web.serving import model_ready, send_at_once
 
 
 @asynccontextmanager
@@ -24,5 +24,6 @@ async def lifespan(app: object) -> AsyncIterator[None]:
 # import that is walking the path just then skips an entry, and fails.
 sys.path.append(str(SHELL.parent))
 stay_local()
+send_at_once()
 tell_downloads_apart()
 app = st.App(SHELL, routes=ROUTES, middleware=[Middleware(uncached_downloads)], lifespan=lifespan)

@@ -37,7 +37,7 @@ OPENER, CLICKED = "Open in calculator Example 2", "margin"
 REDRAW = """async (radio, [label, patience]) => {
     const start = performance.now(), frame = () => new Promise(requestAnimationFrame);
     const drawn = () => [...document.querySelectorAll(".stPlotlyChart .ytick")].some(t => t.textContent == label)
-        && !document.querySelector(".eroc-form:not([data-current])");
+        && !document.querySelector("[data-eroc-stale]");
     if (drawn()) throw new Error("The chart shows this answer already.");
     radio.click();
     while (!drawn()) {

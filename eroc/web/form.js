@@ -1,6 +1,7 @@
 // The browser's half of form.py. Every edit gets a new name, and is sent until the server's result bears that name.
-// The form has data-current only while it does, and style.css shows no result without that.
+// Until it does, the body has data-eroc-stale, under which style.css shows no result.
 
+const STALE = "data-eroc-stale";
 const TYPING_PAUSE = 400; // long enough that the 6 of 66 is seldom checked by itself
 const RESEND_PAUSE = 2000; // Streamlit drops whatever is sent while the connection is down
 
@@ -68,7 +69,7 @@ class Form {
 
   settle(pause) {
     const current = this.answered === this.edit;
-    this.element.toggleAttribute("data-current", current);
+    document.body.toggleAttribute(STALE, !current);
     clearTimeout(this.timer);
     if (!current) this.timer = setTimeout(() => this.element.isConnected && this.send(), pause);
   }
@@ -92,4 +93,5 @@ export default function ({ parentElement, data, setStateValue }) {
     parentElement.erocForm = new Form(parentElement, data.markup);
   }
   parentElement.erocForm.receive(data, setStateValue);
+  return () => document.body.removeAttribute(STALE); // on leaving the page
 }

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import asyncio
 import os
+import socket
 import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -48,6 +50,19 @@ def start_trying(update: Update) -> None:
 
 def stop_trying() -> None:
     st.session_state.pop(_TRIED, None)
+
+
+def send_at_once() -> None:
+    """Otherwise each small message waits for the last to be acknowledged, which can hold a result up by 40 ms.
+
+    asyncio sees to that itself, but only for a socket that names its protocol, and Streamlit's does not.
+    """
+
+    def without_delay(connection: socket.socket) -> None:
+        if connection.family in (socket.AF_INET, socket.AF_INET6) and connection.type == socket.SOCK_STREAM:
+            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    asyncio.base_events._set_nodelay = without_delay  # type: ignore[attr-defined]
 
 
 @asynccontextmanager
