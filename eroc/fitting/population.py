@@ -6,6 +6,7 @@ import numpy as np
 from scipy.stats import qmc
 
 from eroc.arrays import Array
+from eroc.fitting.imputation import redraw
 from eroc.fitting.sample import MOST_BINS, cut_points
 from eroc.risk.population import COMPLETIONS, Population, upper_bounds
 from eroc.study.definition import Predictor, Study
@@ -38,7 +39,7 @@ def fit_population(
     quantiles = (points.argsort(axis=0).argsort(axis=0) + 0.5) / COMPLETIONS
     population = Population(shares, support[:-1], chances[:-1], quantiles, upper_bounds(study))
     with_outcome = replace(population, support=support, chances=chances, at_most=np.append(population.at_most, -1))
-    return population, with_outcome.impute(table, random)[:, :-1]
+    return population, redraw(study, with_outcome.impute(table, random)[:, :-1], np.isnan(values), outcome, random)
 
 
 class _Field:

@@ -8,17 +8,17 @@ _RIDGE = 1e-7  # keeps the steps finite under collinearity and separation
 _LONGEST_STEP = 4.0  # in log-odds
 
 
-def fit_logistic(design: Array, outcome: Array, weight: Array, offset: Array | float = 0.0) -> Array:
+def fit_logistic(design: Array, outcome: Array, weight: Array, offset: Array | float = 0.0, ridge: Array | float = _RIDGE) -> Array:
     """The coefficients of `design`, which must hold its own intercept column; a row per row of `weight`."""
     weights = np.atleast_2d(weight)
     columns = design.shape[1]
     coefficients = np.zeros((len(weights), columns))
     if len(weights) > 1:  # resamples start from the fit to their average, a few steps away
-        coefficients += fit_logistic(design, outcome, weights.mean(axis=0), offset)
+        coefficients += fit_logistic(design, outcome, weights.mean(axis=0), offset, ridge)
     for _ in range(60):
         risk = expit((coefficients @ design.T + offset).clip(-30, 30))
-        gradient = (weights * (outcome - risk)) @ design - _RIDGE * coefficients
-        curvature = information(design, weights * risk * (1 - risk)) + _RIDGE * np.eye(columns)
+        gradient = (weights * (outcome - risk)) @ design - ridge * coefficients
+        curvature = information(design, weights * risk * (1 - risk)) + ridge * np.eye(columns)
         step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
         reach = np.abs(step @ design.T).max(axis=1, keepdims=True)
         coefficients += step / np.maximum(1, reach / _LONGEST_STEP)
