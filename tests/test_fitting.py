@@ -19,7 +19,7 @@ from eroc.metrics.discrimination import delong
 from eroc.metrics.folds import outcome_folds
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
-from eroc.risk.shapley import shapley_values
+from eroc.risk.shapley import Explainer
 from eroc.study.loading import parse_study
 
 # Deliberately free to overfit, so that any leak would show.
@@ -104,6 +104,6 @@ def test_a_study_too_wide_for_exact_values_is_still_explained():
     outcome = (random.random(300) < expit(3 * values[:, 5])).astype(float)
     ensemble = fit(study, values, outcome, np.ones(300), random, settings=SETTINGS, trees=20).ensemble
     patient = np.full((100, 14), 1.5)
-    contributions = shapley_values(ensemble, patient, values[:100])
+    contributions = Explainer(ensemble, values[:100]).values(patient)
     assert contributions.argmax() == 5
     assert contributions.sum() == pytest.approx(ensemble.risk(patient).mean() - ensemble.risk(values[:100]).mean())

@@ -31,11 +31,15 @@ class Learners:
         terms: Array = self.encoding.design(values) @ (owned * self.net[1:, None])
         return terms
 
-    def log_odds(self, values: Array) -> Array:
-        """A row per learner."""
+    def log_odds(self, values: Array, starts: Array | None = None) -> Array:
+        """A row per learner. If the rows are completions, `starts` says where each patient's begin, to save work."""
         rows = self.bins.rows(values)
         net = self.net[0] + self.net_terms(values).sum(axis=1)
-        return np.array([net, forest_log_odds(self.forest.output(rows)), self.booster.output(rows)])
+        votes, margin = (
+            trees.output(rows) if starts is None else trees.completed_output(self.bins, rows, starts)
+            for trees in (self.forest, self.booster)
+        )
+        return np.array([net, forest_log_odds(votes), margin])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +73,8 @@ class Ensemble:
             log_odds = calibration.apply(log_odds).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
         return log_odds
 
-    def log_odds(self, values: Array) -> Array:
-        return self.combine(self.learners.log_odds(values))
+    def log_odds(self, values: Array, starts: Array | None = None) -> Array:
+        return self.combine(self.learners.log_odds(values, starts))
 
     def risk(self, values: Array) -> Array:
         return expit(self.log_odds(values))

@@ -21,7 +21,7 @@ from eroc.reading.reader import check_fields, check_patients
 from eroc.risk.curves import Course, Curves
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.population import Population
-from eroc.risk.shapley import shapley_values, tree_shapley_values
+from eroc.risk.shapley import Explainer, TreeExplainer
 from eroc.risk.uncertainty import Uncertainty
 from eroc.study.definition import Study
 
@@ -205,7 +205,7 @@ class Model:
 
     def _risks(self, values: Array) -> Array:
         completions = self.population.complete(values)
-        log_odds = self.ensemble.log_odds(completions.values)
+        log_odds = self.ensemble.log_odds(completions.values, completions.starts)
         design = self.ensemble.learners.encoding.design(completions.values)
         low, high = self.uncertainty.interval(design, log_odds, completions)
         risk = completions.mean(expit(log_odds))
@@ -218,9 +218,16 @@ class Model:
         contributions[rows] = in_chunks(self._contributions, values[rows], size=8)
         return contributions
 
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.ensemble, self.background_values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The explainer's tables are large, and quick to make again."""
+        return {name: value for name, value in vars(self).items() if name != "_explainer"}
+
     def _contributions(self, values: Array) -> Array:
-        background = self.background_values
-        rows = [shapley_values(self.ensemble, self.population.all_completions(row), background) for row in values]
+        rows = [self._explainer.values(self.population.all_completions(row)) for row in values]
         return np.array(rows).reshape(values.shape)
 
     @property
@@ -235,8 +242,8 @@ class Model:
         return Course(self._curves.days, *in_chunks(work, values, size=256).transpose(1, 0, 2))
 
     def time_contributions(self, values: Array) -> Array:
-        explain = partial(tree_shapley_values, self._curves.failure_times.trees, self.ensemble.learners.bins)
-        rows = [explain(self.population.all_completions(row), self.background_values) for row in values]
+        explainer = TreeExplainer(self._curves.failure_times.trees, self.ensemble.learners.bins, self.background_values)
+        rows = [explainer.values(self.population.all_completions(row)) for row in values]
         return np.array(rows).reshape(values.shape)
 
     def warm_up(self) -> None:

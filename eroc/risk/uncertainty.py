@@ -40,19 +40,42 @@ class Uncertainty:
 
 @kernel
 def _mixture_limits(centres: Array, spreads: Array, shares: Array, starts: Array) -> Array:
+    """(2, patients): the 2.5% and 97.5% points of each patient's mixture of normals, one part a completion."""
     limits = np.empty((2, len(starts) - 1))
     for patient in range(len(starts) - 1):
-        for side in range(2):
-            z, target = (Z95, 0.975) if side else (-Z95, 0.025)
-            # The mixture's quantile lies between those of its parts, which coincide for a complete patient.
-            low, high = np.inf, -np.inf
-            for part in range(starts[patient], starts[patient + 1]):
-                own = centres[part] + z * spreads[part]
-                low, high = min(low, own), max(high, own)
-            while high - low > 1e-9:
-                middle, mass = (low + high) / 2, 0.0
-                for part in range(starts[patient], starts[patient + 1]):
-                    mass += shares[part] * math.erfc((centres[part] - middle) / (spreads[part] * math.sqrt(2))) / 2
-                low, high = (middle, high) if mass < target else (low, middle)
-            limits[side, patient] = (low + high) / 2
+        own = slice(starts[patient], starts[patient + 1])
+        limits[0, patient] = _quantile(centres[own], spreads[own], shares[own], -Z95, 0.025)
+        limits[1, patient] = _quantile(centres[own], spreads[own], shares[own], Z95, 0.975)
     return limits
+
+
+@kernel
+def _quantile(centres: Array, spreads: Array, shares: Array, z: float, target: float) -> float:
+    """Solve F(x) = sum of share * Phi((x - centre) / spread) = target, by Halley's method kept inside a bracket."""
+    # The answer lies between the parts' own quantiles, which coincide for a complete patient.
+    low = np.inf
+    high = -np.inf
+    guess = 0.0
+    for part in range(len(centres)):
+        own = centres[part] + z * spreads[part]
+        low = min(low, own)
+        high = max(high, own)
+        guess += shares[part] * own
+    while high - low > 1e-9:
+        excess = -target
+        density = slope = 0.0
+        for part in range(len(centres)):
+            distance = (guess - centres[part]) / spreads[part]
+            height = shares[part] * math.exp(-distance * distance / 2) / (spreads[part] * math.sqrt(2 * math.pi))
+            excess += shares[part] * math.erfc(-distance / math.sqrt(2)) / 2
+            density += height
+            slope -= height * distance / spreads[part]
+        step = 2 * excess * density / (2 * density * density - excess * slope)
+        if abs(step) < 1e-4 * spreads[0] and abs(excess) < 1e-4:  # the error is then about the cube of the step
+            return float(guess - step)
+        if excess < 0:
+            low = guess
+        else:
+            high = guess
+        guess = guess - step if low < guess - step < high else (low + high) / 2
+    return float((low + high) / 2)
