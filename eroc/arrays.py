@@ -1,6 +1,9 @@
 """Array types, log-odds arithmetic, and the decorator that compiles inner loops."""
 
+import hashlib
 from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -30,7 +33,25 @@ def kernel(function: Function) -> Function:
     import numba
 
     options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    # numba's cache notices only changes to the kernel's own file, so the rest of what it compiles in goes in its name.
+    function.__qualname__ += f"_{_digest_of_imports(function)}"
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # nowhere to write the cache, as on a read-only file system
         return cast(Function, numba.njit(**options)(function))
+
+
+def _digest_of_imports(function: Callable[..., Any]) -> str:
+    """Of the constants in its module, and of the kernels that the module takes from others."""
+    parts = []
+    for name, value in function.__globals__.items():
+        if isinstance(value, int | float) and not name.startswith("__"):
+            parts.append(f"{name} = {value!r}")
+        elif (called := getattr(value, "py_func", None)) and called.__module__ != function.__module__:
+            parts += [called.__qualname__, _digest_of_file(called.__code__.co_filename)]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:8]
+
+
+@cache
+def _digest_of_file(path: str) -> str:
+    return hashlib.sha256(Path(path).read_bytes()).hexdigest()

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 from eroc.locations import MODEL_VARIABLE
 
 if TYPE_CHECKING:
-    from eroc.arrays import Array
     from eroc.reading.cohort import Cohort
+    from eroc.reading.experience import Experience
     from eroc.reading.mapping import Mapping
     from eroc.study.definition import Study
 
@@ -93,7 +93,7 @@ def cohort_of(
     path: Path,
     args: argparse.Namespace,
     study: Study,
-    fitted_ranges: Array | None = None,
+    experience: Experience | None = None,
     complete_cases: bool = False,
     needs_outcome: bool = True,
 ) -> tuple[Cohort, str]:
@@ -102,9 +102,7 @@ def cohort_of(
     from eroc.reading.tables import read_bytes, read_table
 
     mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(path)
-    cohort = read_cohort(
-        read_table(content, study, mapping), study, mapping, fitted_ranges, complete_cases, needs_outcome
-    )
+    cohort = read_cohort(read_table(content, study, mapping), study, mapping, experience, complete_cases, needs_outcome)
     say_refusals(cohort.refusals)
     say_refusals(cohort.ineligible)
     say("\n".join(cohort.account.in_words()))

@@ -23,7 +23,7 @@ def run(args: argparse.Namespace) -> int:
     if args.out.exists() and args.out.samefile(args.model or REFERENCE_MODEL):
         raise ErocError("--out is the model being updated. Choose another folder, so that the parent is kept.")
     check_output_folder(args.out, args.file, for_model=True)
-    cohort, file_hash = cohort_of(args.file, args, parent.study, parent.fitted_ranges)
+    cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
     result = update(parent, cohort, file_hash, args.seed, args.method)
     write_model(args.out, result.model, result.reports())
     say("\n".join([*advice(result.figures), result.model.signature]))

@@ -19,7 +19,7 @@ def run(args: argparse.Namespace) -> int:
 
     model = eroc.load(args.model)
     check_output_folder(args.out, args.file, for_model=False)
-    cohort, file_hash = cohort_of(args.file, args, model.study, model.fitted_ranges)
+    cohort, file_hash = cohort_of(args.file, args, model.study, model.experience)
     validation = validate(model, cohort, file_hash, args.seed, args.outside)
     write_files(args.out, validation.files())
     say(to_plain_text(validation.report.sections[0]))

@@ -33,7 +33,9 @@ def flatten(trees: list[Nodes], sample: Sample, offset: float = 0.0) -> Trees:
 
 def check_against_library(trees: Trees, sample: Sample, expected: Array, name: str) -> None:
     gap = np.abs(trees.output(sample.bins.rows(sample.values)) - expected).max()
-    if not gap < 1e-4:  # xgboost sums in single precision
+    # xgboost sums in single precision, so each of its trees can add one rounding error.
+    rounding = len(trees.leaves) * np.finfo(np.float32).eps * np.abs(expected).max()
+    if not gap < 1e-4 + rounding:
         raise RuntimeError(f"The stored {name} differs from the library's own predictions by {gap:.2g}.")
 
 

@@ -119,4 +119,6 @@ def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
             model, cohort, rivals.curves.curves.days, unseen["courses"], seed, workers
         )
     step = {"step": "trained", "patients": len(cohort), "simulated": cohort.simulated, "cohort": cohort.fingerprint}
-    return with_version(replace(model, summary=plain(summary | {"importance": importance(model)}), lineage=[step]))
+    return with_version(
+        replace(model, summary=plain(summary | {"importance": importance(model, workers.progress)}), lineage=[step])
+    )

@@ -8,7 +8,9 @@ _RIDGE = 1e-7  # keeps the steps finite under collinearity and separation
 _LONGEST_STEP = 4.0  # in log-odds
 
 
-def fit_logistic(design: Array, outcome: Array, weight: Array, offset: Array | float = 0.0, ridge: Array | float = _RIDGE) -> Array:
+def fit_logistic(
+    design: Array, outcome: Array, weight: Array, offset: Array | float = 0.0, ridge: Array | float = _RIDGE
+) -> Array:
     """The coefficients of `design`, which must hold its own intercept column; a row per row of `weight`."""
     weights = np.atleast_2d(weight)
     columns = design.shape[1]

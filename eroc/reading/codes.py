@@ -131,14 +131,16 @@ def code_choices(
 ) -> list[Choice]:
     """The usual codings that would explain every code."""
     written = {code: read_value(field, str(code), scale).choice for code in sorted(codes)}
-    missing = dict.fromkeys([code for code in written if code in _MISSING_CODES and not written[code]], UNKNOWN)
+    missing = dict.fromkeys(
+        [code for code in written if code in _MISSING_CODES and not written[code]], field.unknown_word
+    )
     real = [code for code in written if code not in missing]
     codings = [{code: read_value(field, str(code + shift), scale).choice for code in real} for shift in (0, -1, 1)]
     for first in (0, 1):
         for levels in _orders(field, len(real)):
             codings.append({code: dict(enumerate(levels, first)).get(code, "") for code in real})
     if any(written.values()):
-        codings.append({code: written[code] or UNKNOWN for code in real})
+        codings.append({code: written[code] or field.unknown_word for code in real})
         if "yes" in field.levels:
             codings.append({code: written[code] or "yes" for code in real})
     complete = {tuple((coding | missing).items()): None for coding in codings if all(coding.values())}

@@ -9,7 +9,8 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.reading.cohort import Cohort
 from eroc.reading.dates import NEVER
-from eroc.reading.draft import UNKNOWN, Draft
+from eroc.reading.draft import Draft
+from eroc.reading.experience import Experience
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.offers import role_offers
 from eroc.reading.outcome.entries import NO, YES, filled, flag_field
@@ -32,12 +33,12 @@ def read_cohort(
     table: Table,
     study: Study,
     mapping: Mapping = NO_MAPPING,
-    fitted_ranges: Array | None = None,
+    experience: Experience | None = None,
     complete_cases: bool = False,
     needs_outcome: bool = True,
 ) -> Cohort:
     """Raises any open question."""
-    cohort = read_for_analysis(table, study, mapping, fitted_ranges, complete_cases, needs_outcome).settled().cohort
+    cohort = read_for_analysis(table, study, mapping, experience, complete_cases, needs_outcome).settled().cohort
     assert cohort is not None
     return cohort
 
@@ -46,13 +47,13 @@ def read_for_analysis(
     table: Table,
     study: Study,
     mapping: Mapping = NO_MAPPING,
-    fitted_ranges: Array | None = None,
+    experience: Experience | None = None,
     complete_cases: bool = False,
     needs_outcome: bool = True,
 ) -> Reading:
     draft = Draft(table, study, mapping)
     patients = draft.patients
-    eligibility = read_predictors(draft, fitted_ranges)
+    eligibility = read_predictors(draft, experience)
     identifiers = {position: _labels(draft, "id", [position]) for position in identifier_columns(draft)}
     centres, flags = (_labels(draft, name, draft.positions(name)) for name in ("centre", "simulated"))
     nothing = np.zeros(draft.size)
@@ -165,7 +166,7 @@ def _remedies(draft: Draft, read: OutcomeReading, lost: Array, losses: Losses) -
     flags = {role: flag_field(outcome, role) for role in ("binary", "event", "death") if role in read.entries}
     meanings = {
         field.name: {level: field.show(level) for level in field.levels}
-        | ({} if field.required else {UNKNOWN: UNKNOWN})
+        | ({} if field.required else {field.unknown_word: field.unknown_word})
         for field in [*study.predictors, *flags.values()]
     }
     meanings |= {

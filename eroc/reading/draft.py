@@ -243,5 +243,5 @@ def _became(field: Predictor, meaning: Meaning) -> str:
     if meaning.fault:
         return OUTSIDE if meaning.outside else REFUSED
     if math.isnan(meaning.value):
-        return UNKNOWN
+        return field.unknown_word
     return field.show(meaning.choice) if field.levels else "Numbers"

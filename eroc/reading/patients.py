@@ -73,16 +73,6 @@ def odd_combinations(study: Study, values: Array) -> dict[str, Array]:
     return found
 
 
-def warn_beyond(patients: Patients, study: Study, fitted_ranges: Array) -> None:
-    lows, highs = fitted_ranges.T
-    beyond = (patients.values < lows) | (patients.values > highs)
-    for index in beyond.any(axis=0).nonzero()[0]:
-        predictor = study.predictors[index]
-        fitted = "" if predictor.levels else f" ({lows[index]:g} to {highs[index]:g})"
-        message = f"{predictor.label} is beyond the range the model was fitted on{fitted}, so the risk is less sure."
-        patients.warn(beyond[:, index], message)
-
-
 def written_frame(study: Study, values: Array) -> pd.DataFrame:
     """Complete, checked values as the table that would be read back into them."""
     return pd.DataFrame(

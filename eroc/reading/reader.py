@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.reading.account import Account, LeftOut
 from eroc.reading.cohort import Cohort
 from eroc.reading.draft import Draft
+from eroc.reading.experience import Experience
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.outcomes import Outcomes
-from eroc.reading.patients import Patients, Problem, odd_combinations, warn_beyond
+from eroc.reading.patients import Patients, Problem, odd_combinations
 from eroc.reading.predictors.eligibility import check_eligibility
 from eroc.reading.predictors.fields import check_bounds, read_fields
 from eroc.reading.questions import OpenQuestionsError, Question
@@ -38,11 +38,11 @@ class Reading:
 
 
 def read_patients(
-    table: Table, study: Study, mapping: Mapping = NO_MAPPING, fitted_ranges: Array | None = None
+    table: Table, study: Study, mapping: Mapping = NO_MAPPING, experience: Experience | None = None
 ) -> Reading:
-    """A list to be scored. `fitted_ranges` are a model's, beyond which a patient gets a caution."""
+    """A list to be scored. `experience` is that of the model which will score it."""
     draft = Draft(table, study, mapping)
-    read_predictors(draft, fitted_ranges)
+    read_predictors(draft, experience)
     for position in identifier_columns(draft):
         draft.use(position, "id")
     table.refuse_ragged_rows(draft.patients)
@@ -50,23 +50,23 @@ def read_patients(
     return Reading(draft.patients, account_of(draft, reasons), draft.questions)
 
 
-def read_predictors(draft: Draft, fitted_ranges: Array | None) -> list[tuple[Exclusion, int]]:
+def read_predictors(draft: Draft, experience: Experience | None) -> list[tuple[Exclusion, int]]:
     """Gives the columns that were checked for eligibility."""
     read_fields(draft)
     check_bounds(draft)
     for message, rows in odd_combinations(draft.study, draft.patients.values).items():
         draft.patients.warn(rows, message)
-    if fitted_ranges is not None:
-        warn_beyond(draft.patients, draft.study, fitted_ranges)
+    if experience is not None:
+        experience.warn_beyond(draft.patients, draft.study)
     return check_eligibility(draft)
 
 
 def check_patients(
-    study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING, fitted_ranges: Array | None = None
+    study: Study, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING, experience: Experience | None = None
 ) -> Patients:
     """For a program, which cannot be asked: a question refuses the patients that it puts in doubt."""
     draft = _draft_of(study, frame, mapping)
-    read_predictors(draft, fitted_ranges)
+    read_predictors(draft, experience)
     return _without_doubts(draft)
 
 

@@ -1,10 +1,12 @@
 """Three learners, their blend, and the chain of calibrations: complete patients in, log-odds out."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from eroc.arrays import Array, expit, logit
+from eroc.risk.sweeps import Sweeper
 from eroc.risk.trees import Bins, Trees
 from eroc.study.encoding import Encoding
 
@@ -25,6 +27,10 @@ class Learners:
     forest: Trees
     booster: Trees
 
+    @cached_property
+    def _sweepers(self) -> list[Sweeper]:
+        return [Sweeper(trees, self.bins) for trees in (self.forest, self.booster)]
+
     def net_terms(self, values: Array) -> Array:
         """What each predictor adds to the elastic net's log-odds."""
         owned = self.encoding.owner[:, None] == np.arange(values.shape[1])
@@ -35,10 +41,10 @@ class Learners:
         """A row per learner. If the rows are completions, `starts` says where each patient's begin, to save work."""
         rows = self.bins.rows(values)
         net = self.net[0] + self.net_terms(values).sum(axis=1)
-        votes, margin = (
-            trees.output(rows) if starts is None else trees.completed_output(self.bins, rows, starts)
-            for trees in (self.forest, self.booster)
-        )
+        if starts is None or len(values) == len(starts) - 1:
+            votes, margin = (trees.output(rows) for trees in (self.forest, self.booster))
+        else:
+            votes, margin = (sweeper.output(rows, starts) for sweeper in self._sweepers)
         return np.array([net, forest_log_odds(votes), margin])
 
 

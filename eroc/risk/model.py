@@ -15,6 +15,7 @@ import pandas as pd
 from eroc.arrays import Array, chunks, expit
 from eroc.errors import ErocError
 from eroc.progress import Progress, silently
+from eroc.reading.experience import Experience
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, written_frame
 from eroc.reading.reader import check_fields, check_patients
@@ -109,6 +110,13 @@ class Model:
     def base_risk(self) -> float:
         return float(self.ensemble.risk(self.background_values).mean())
 
+    @cached_property
+    def experience(self) -> Experience:
+        # The population model expects about one patient at a level that one had, and almost none at any other.
+        expected = self.summary["patients"] * (self.population.chances @ self.population.class_shares)
+        unseen = [(expected[i, : len(each.levels)] < 0.1).nonzero()[0] for i, each in enumerate(self.study.predictors)]
+        return Experience(self.fitted_ranges, {i: levels.tolist() for i, levels in enumerate(unseen) if len(levels)})
+
     def predict(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> pd.DataFrame:
         """The result columns for each row. A refused row has a `problem` and no risk."""
         return pd.DataFrame(self.results(self.check(frame, mapping)), index=frame.index, copy=False)
@@ -162,7 +170,7 @@ class Model:
         )
 
     def check(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> Patients:
-        return check_patients(self.study, frame, mapping, self.fitted_ranges)
+        return check_patients(self.study, frame, mapping, self.experience)
 
     def answers(self, patients: Patients) -> Array:
         """Each patient's levels and numbers as understood; None where unknown."""
@@ -249,7 +257,7 @@ class Model:
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no patient waits for it."""
         patient = self.background_values[:1].copy()
-        patient[0, 0] = np.nan
+        patient[0] = np.nan
         self.risks(patient)
         self.contributions(patient)
         if self.curves:

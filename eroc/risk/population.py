@@ -1,6 +1,7 @@
 """The population model: what an Unknown field is likely to be, given the rest of the report.
 
-It is a mixture of classes. Within a class the fields are independent, each on a short list of values.
+It is a latent class model (Lazarsfeld and Henry 1968): P(x) = the sum over classes k of share[k] * the product over
+fields j of chance[j, x_j, k]. Within a class the fields are independent, each on a short list of values.
 """
 
 from dataclasses import dataclass
@@ -43,9 +44,14 @@ class Population:
         sizes: Array = np.isfinite(self.support).sum(axis=1)
         return sizes
 
+    @cached_property
+    def _below(self) -> Array:
+        """(predictors, values + 1, classes): the chance of any earlier value."""
+        return np.pad(self.chances.cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
+
     def draw(self, values: Array, quantiles: Array) -> Array:
         """Fill each patient's unknowns once per row of their `quantiles` (by patient, draw and predictor)."""
-        model = self.class_shares, self.support, self._sizes, self.chances, self.at_most
+        model = self.class_shares, self.support, self._sizes, self.chances, self._below, self.at_most
         return _draw(*model, np.ascontiguousarray(values), np.ascontiguousarray(quantiles))
 
     def impute(self, values: Array, random: np.random.Generator) -> Array:
@@ -69,122 +75,131 @@ def upper_bounds(study: Study) -> Array:
 
 @kernel
 def _draw(
-    class_shares: Array, support: Array, sizes: Array, chances: Array, at_most: Array, values: Array, quantiles: Array
+    class_shares: Array,
+    support: Array,
+    sizes: Array,
+    chances: Array,
+    below: Array,
+    at_most: Array,
+    values: Array,
+    quantiles: Array,
 ) -> Array:
-    """Draw one field after another, each given those before it, by inverting its conditional distribution."""
-    draws, predictors = quantiles.shape[1], values.shape[1]
-    classes = len(class_shares)
-    drawn = np.empty((len(values), draws, predictors))
-    given_known, posterior = np.empty(classes), np.empty(classes)
-    below = np.zeros((predictors, support.shape[1] + 1, classes))
-    for predictor in range(predictors):
-        for place in range(sizes[predictor]):
-            for member in range(classes):
-                below[predictor, place + 1, member] = (
-                    below[predictor, place, member] + chances[predictor, place, member]
-                )
+    """(patients, draws, predictors). Each unknown field is drawn given the fields before it.
+
+    By Bayes, each field that is known or drawn multiplies a class's weight by its chance in that class. The field's
+    distribution is the weighted mix of the classes', and is inverted at the draw's quantile.
+    """
+    draws = quantiles.shape[1]
+    drawn = np.empty((len(values), draws, values.shape[1]))
+    weights = np.empty((draws, len(class_shares)))
     for patient in range(len(values)):
-        known = values[patient]
-        for member in range(classes):
-            given_known[member] = class_shares[member]
-        for predictor in range(predictors):
-            if not np.isnan(known[predictor]):
-                place = 0
-                while place + 1 < sizes[predictor] and (
-                    support[predictor, place] + support[predictor, place + 1] < 2 * known[predictor]
-                ):
-                    place += 1
-                _update(given_known, chances[predictor, place])
+        rows = drawn[patient]
+        given_known = _class_weights(class_shares, support, sizes, chances, values[patient])
         for draw in range(draws):
-            row = drawn[patient, draw]
-            for predictor in range(predictors):
-                row[predictor] = known[predictor]
-            for member in range(classes):
-                posterior[member] = given_known[member]
-            for predictor in range(predictors):
-                if np.isnan(known[predictor]):
-                    quantile = quantiles[patient % len(quantiles), draw, predictor]
-                    place = _draw_field(row, predictor, support, sizes, below, at_most, posterior, quantile)
-                    _update(posterior, chances[predictor, place])
+            for predictor in range(values.shape[1]):
+                rows[draw, predictor] = values[patient, predictor]
+            for member in range(len(class_shares)):
+                weights[draw, member] = given_known[member]
+        for predictor in np.flatnonzero(np.isnan(values[patient])):
+            own = support[predictor, : sizes[predictor]], chances[predictor], below[predictor]
+            _draw_field(rows, weights, predictor, *own, at_most, quantiles[patient % len(quantiles), :, predictor])
     return drawn
 
 
 @kernel
-def _update(posterior: Array, likelihood: Array) -> None:
-    scale = 1.0 / _dot(posterior, likelihood)
-    for member in range(len(posterior)):
-        posterior[member] *= likelihood[member] * scale
-
-
-@kernel
-def _dot(first: Array, second: Array) -> float:
-    total = 0.0
-    for index in range(len(first)):
-        total += first[index] * second[index]
-    return total
+def _class_weights(class_shares: Array, support: Array, sizes: Array, chances: Array, patient: Array) -> Array:
+    """(classes): given the known fields, each at the nearest value on its list."""
+    weights = class_shares.copy()
+    for predictor in range(len(patient)):
+        if not np.isnan(patient[predictor]):
+            place = 0
+            while place + 1 < sizes[predictor] and (
+                support[predictor, place] + support[predictor, place + 1] < 2 * patient[predictor]
+            ):
+                place += 1
+            weights *= chances[predictor, place]
+            weights /= weights.sum()
+    return weights
 
 
 @kernel
 def _draw_field(
-    row: Array,
+    rows: Array,
+    weights: Array,
     predictor: int,
     support: Array,
-    sizes: Array,
+    chances: Array,
     below: Array,
     at_most: Array,
-    posterior: Array,
-    quantile: float,
-) -> int:
-    """Set one field of `row`, within the bounds that its other fields impose; return its place in the support."""
-    lowest, highest = -np.inf, np.inf
-    if at_most[predictor] >= 0 and not np.isnan(row[at_most[predictor]]):
-        highest = row[at_most[predictor]]
-    for other in range(len(row)):
-        if at_most[other] == predictor and row[other] > lowest:
-            lowest = row[other]
-    first, last = 0, sizes[predictor] - 1
-    while first < last and support[predictor, first] < lowest:
-        first += 1
-    while first < last and support[predictor, last] > highest:
-        last -= 1
-    floor = _dot(posterior, below[predictor, first])
-    target = floor + quantile * (_dot(posterior, below[predictor, last + 1]) - floor)
-    while first < last:
-        middle = (first + last) // 2
-        if _dot(posterior, below[predictor, middle + 1]) < target:
-            first = middle + 1
-        else:
-            last = middle
-    row[predictor] = min(max(support[predictor, first], lowest), highest)
-    return first
+    quantiles: Array,
+) -> None:
+    """Fill one column of `rows` (draws, predictors), and update `weights` (draws, classes) for the values drawn."""
+    classes = weights.shape[1]
+    bounded_by_it = np.flatnonzero(at_most == predictor)
+
+    def mass_below(draw: int, place: int) -> float:
+        total = 0.0
+        for member in range(classes):
+            total += weights[draw, member] * below[place, member]
+        return total
+
+    for draw in range(len(rows)):
+        # Stay within what the other fields allow, as nodes examined must not be under the positive nodes.
+        lowest = -np.inf
+        for other in bounded_by_it:
+            lowest = rows[draw, other] if rows[draw, other] > lowest else lowest
+        highest = np.inf
+        if at_most[predictor] >= 0 and not np.isnan(rows[draw, at_most[predictor]]):
+            highest = rows[draw, at_most[predictor]]
+        first = 0
+        last = len(support) - 1
+        while first < last and support[first] < lowest:
+            first += 1
+        while first < last and support[last] > highest:
+            last -= 1
+        floor = mass_below(draw, first)
+        target = floor + quantiles[draw] * (mass_below(draw, last + 1) - floor)
+        while first < last:  # bisection
+            middle = (first + last) // 2
+            is_later = mass_below(draw, middle + 1) < target
+            first = middle + 1 if is_later else first
+            last = last if is_later else middle
+        rows[draw, predictor] = min(max(support[first], lowest), highest)
+        total = 0.0
+        for member in range(classes):
+            weights[draw, member] *= chances[first, member]
+            total += weights[draw, member]
+        scale = 1 / total
+        for member in range(classes):
+            weights[draw, member] *= scale
 
 
 @kernel
 def _distinct(values: Array, incomplete: Array, drawn: Array) -> tuple[Array, Array, Array]:
-    draws, predictors = drawn.shape[1], values.shape[1]
-    kept = np.empty((len(values) + len(drawn) * (draws - 1), predictors))
-    counts = np.zeros(len(kept))
+    """The parts of `Completions`. `drawn` (incomplete patients, draws, predictors) has repeats, which are merged."""
+    kept = np.empty((len(values) + len(drawn) * (drawn.shape[1] - 1), values.shape[1]))
+    shares = np.zeros(len(kept))
     starts = np.zeros(len(values) + 1, np.int64)
-    used = taken = 0
+    taken = 0
     for patient in range(len(values)):
         rows = drawn[taken] if incomplete[patient] else values[patient : patient + 1]
         taken += incomplete[patient]
         unknown = np.flatnonzero(np.isnan(values[patient]))
+        end = starts[patient]
         for draw in range(len(rows)):
             match = starts[patient]
-            while match < used:
+            while match < end:
                 same = 0
                 while same < len(unknown) and kept[match, unknown[same]] == rows[draw, unknown[same]]:
                     same += 1
                 if same == len(unknown):
                     break
                 match += 1
-            if match == used:
-                for predictor in range(predictors):
-                    kept[used, predictor] = rows[draw, predictor]
-                used += 1
-            counts[match] += 1
-        starts[patient + 1] = used
-        for match in range(starts[patient], used):
-            counts[match] /= len(rows)
-    return kept[:used], starts, counts[:used]
+            if match == end:
+                for predictor in range(values.shape[1]):
+                    kept[end, predictor] = rows[draw, predictor]
+                end += 1
+            shares[match] += 1
+        shares[starts[patient] : end] /= len(rows)
+        starts[patient + 1] = end
+    return kept[: starts[-1]], starts, shares[: starts[-1]]

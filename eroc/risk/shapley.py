@@ -79,23 +79,29 @@ class Explainer:
 
 
 def _sampled_values(function: Callable[[Array], Array], completions: Array, background: Array) -> Array:
-    """Add the predictors one by one in a random order, then take them away in that order (Mitchell et al. 2022).
-
-    The values still sum to the risk less the average. They are exact for effects that interact at most in pairs.
-    """
-    predictors = background.shape[1]
     # The orders of shap's permutation explainer at seed 0, from a generator of our own.
     random = np.random.RandomState(0)
-    order = np.arange(predictors)
-    values = np.zeros(predictors)
+    order = np.arange(background.shape[1])
+    total = np.zeros(len(order))
     for _ in range(_ORDERS):
         random.shuffle(order)
-        added = np.argsort(order) < np.arange(predictors + 1)[:, None]
-        coalitions = np.vstack([added, ~added[1:]])
-        mixes = np.where(coalitions[:, None, :], completions, background)
-        steps = np.diff(function(mixes.reshape(-1, predictors)).reshape(len(coalitions), -1).mean(axis=1))
-        values[order] += steps[:predictors] - steps[predictors:]
-    return values / (2 * _ORDERS)
+        total += values_in_order(function, order, completions, background)
+    return total / _ORDERS
+
+
+def values_in_order(function: Callable[[Array], Array], order: Array, completions: Array, background: Array) -> Array:
+    """Add the predictors one by one, then take them away in the same order (antithetic sampling; Mitchell et al. 2022).
+
+    The values sum to the risk less the average, and are exact for effects that interact at most in pairs. `function`
+    maps (rows, predictors) to (..., rows); the result is (..., predictors).
+    """
+    predictors, place = len(order), np.argsort(order)
+    added = place < np.arange(predictors + 1)[:, None]
+    coalitions = np.vstack([added, ~added[1:]])
+    outputs = function(np.where(coalitions[:, None, :], completions, background).reshape(-1, predictors))
+    steps = np.diff(outputs.reshape(*outputs.shape[:-1], len(coalitions), -1).mean(axis=-1))
+    values: Array = (steps[..., :predictors] - steps[..., predictors:])[..., place] / 2
+    return values
 
 
 @kernel

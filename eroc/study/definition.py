@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from eroc.study.spelling import value_key
 from eroc.study.staging import Staging
 
 Aliases = dict[str, list[str]]
@@ -62,6 +63,14 @@ class Predictor:
             choice: code for code, level in enumerate(self.levels) for choice in [level, *self.sublevels.get(level, [])]
         }
 
+    @cached_property
+    def unknown_word(self) -> str:
+        """For no value at all, where "Unknown" may itself be one of the levels."""
+        taken = {
+            value_key(word) for words in [self.codes, self.labels.values(), *self.aliases.values()] for word in words
+        }
+        return next((word for word in ("Unknown", "Not recorded", "Missing") if value_key(word) not in taken), "?")
+
     @property
     def sign(self) -> int:
         return {"raises": 1, "lowers": -1, "": 0}[self.direction]
@@ -75,7 +84,7 @@ class Predictor:
     def show(self, value: str | float | None) -> str:
         """A level or a number in the words of the form."""
         if value is None:
-            return "Unknown"
+            return self.unknown_word
         return self.labels.get(value, value) if isinstance(value, str) else f"{value:g} {self.unit}".strip()
 
 

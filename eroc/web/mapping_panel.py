@@ -111,7 +111,7 @@ class _Panel:
         field = coded[name]
         values = matching.column_values(study, field, table, mapping, self.found[name].position)
         meanings = {choice: field.show(choice) for choice in field.codes}
-        meanings |= {} if field.required else {_UNKNOWN: field.show(None)}
+        meanings |= {} if field.required else {field.unknown_word.lower(): field.unknown_word}
         with st.container(horizontal=True):
             for value in values[:_MOST_VALUES]:
                 unmapped = f"Read as {value.read_as}" if value.read_as else "Not accepted: choose"

@@ -35,7 +35,7 @@ def open_in_calculator(
 ) -> None:
     """Leave this page for the calculator, filled in with checked answers such as `Assessment.answers`."""
     # The calculator finds some cautions for itself, and those must go when the answers change.
-    own = check_patients(study, pd.DataFrame([answers]), fitted_ranges=current_model().fitted_ranges).warnings[0]
+    own = check_patients(study, pd.DataFrame([answers]), experience=current_model().experience).warnings[0]
     fill_form(study, answers, [caution for caution in cautions if caution not in own], source)
     open_calculator()
 

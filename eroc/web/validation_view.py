@@ -37,7 +37,7 @@ def read(model: Model, intake: Intake) -> Account:
     """Keep the cohort for this visitor. Whatever was made from the last one goes."""
     assert intake.table
     drop(_COHORT, _VALIDATION, _UPDATE, _METHOD)
-    cohort = read_cohort(intake.table, model.study, intake.mapping, model.fitted_ranges)
+    cohort = read_cohort(intake.table, model.study, intake.mapping, model.experience)
     cohort.require(1, "Validation")
     st.session_state[_COHORT] = cohort
     return cohort.account

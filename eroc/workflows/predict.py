@@ -65,7 +65,7 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
 
 
 def _read(model: Model, table: Table, mapping: Mapping) -> Reading:
-    return read_patients(table, model.study, mapping, model.fitted_ranges).settled()
+    return read_patients(table, model.study, mapping, model.experience).settled()
 
 
 def _differing(old: Patients, new: Patients) -> list[int]:
