@@ -100,9 +100,9 @@ def _draw(
                 rows[draw, predictor] = values[patient, predictor]
             for member in range(len(class_shares)):
                 weights[draw, member] = given_known[member]
-        for predictor in np.flatnonzero(np.isnan(values[patient])):
-            own = support[predictor, : sizes[predictor]], chances[predictor], below[predictor]
-            _draw_field(rows, weights, predictor, *own, at_most, quantiles[patient % len(quantiles), :, predictor])
+        for unknown in np.flatnonzero(np.isnan(values[patient])):
+            own = support[unknown, : sizes[unknown]], chances[unknown], below[unknown]
+            _draw_field(rows, weights, int(unknown), *own, at_most, quantiles[patient % len(quantiles), :, unknown])
     return drawn
 
 
