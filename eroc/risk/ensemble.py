@@ -1,10 +1,12 @@
 """Three learners, their blend, and the chain of calibrations: complete patients in, log-odds out."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from eroc.arrays import Array, expit, logit
+from eroc.risk.sweeps import Sweeper
 from eroc.risk.trees import Bins, Trees
 from eroc.study.encoding import Encoding
 
@@ -25,17 +27,25 @@ class Learners:
     forest: Trees
     booster: Trees
 
+    @cached_property
+    def _sweepers(self) -> list[Sweeper]:
+        return [Sweeper(trees, self.bins) for trees in (self.forest, self.booster)]
+
     def net_terms(self, values: Array) -> Array:
         """What each predictor adds to the elastic net's log-odds."""
         owned = self.encoding.owner[:, None] == np.arange(values.shape[1])
         terms: Array = self.encoding.design(values) @ (owned * self.net[1:, None])
         return terms
 
-    def log_odds(self, values: Array) -> Array:
-        """A row per learner."""
+    def log_odds(self, values: Array, starts: Array | None = None) -> Array:
+        """A row per learner. If the rows are completions, `starts` says where each patient's begin, to save work."""
         rows = self.bins.rows(values)
         net = self.net[0] + self.net_terms(values).sum(axis=1)
-        return np.array([net, forest_log_odds(self.forest.output(rows)), self.booster.output(rows)])
+        if starts is None or len(values) == len(starts) - 1:
+            votes, margin = (trees.output(rows) for trees in (self.forest, self.booster))
+        else:
+            votes, margin = (sweeper.output(rows, starts) for sweeper in self._sweepers)
+        return np.array([net, forest_log_odds(votes), margin])
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +79,8 @@ class Ensemble:
             log_odds = calibration.apply(log_odds).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)
         return log_odds
 
-    def log_odds(self, values: Array) -> Array:
-        return self.combine(self.learners.log_odds(values))
+    def log_odds(self, values: Array, starts: Array | None = None) -> Array:
+        return self.combine(self.learners.log_odds(values, starts))
 
     def risk(self, values: Array) -> Array:
         return expit(self.log_odds(values))

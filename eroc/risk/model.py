@@ -15,13 +15,14 @@ import pandas as pd
 from eroc.arrays import Array, chunks, expit
 from eroc.errors import ErocError
 from eroc.progress import Progress, silently
+from eroc.reading.experience import Experience
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, written_frame
 from eroc.reading.reader import check_fields, check_patients
 from eroc.risk.curves import Course, Curves
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.population import Population
-from eroc.risk.shapley import shapley_values, tree_shapley_values
+from eroc.risk.shapley import Explainer, TreeExplainer
 from eroc.risk.uncertainty import Uncertainty
 from eroc.study.definition import Study
 
@@ -109,6 +110,13 @@ class Model:
     def base_risk(self) -> float:
         return float(self.ensemble.risk(self.background_values).mean())
 
+    @cached_property
+    def experience(self) -> Experience:
+        # The population model expects about one patient at a level that one had, and almost none at any other.
+        expected = self.summary["patients"] * (self.population.chances @ self.population.class_shares)
+        unseen = [(expected[i, : len(each.levels)] < 0.1).nonzero()[0] for i, each in enumerate(self.study.predictors)]
+        return Experience(self.fitted_ranges, {i: levels.tolist() for i, levels in enumerate(unseen) if len(levels)})
+
     def predict(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> pd.DataFrame:
         """The result columns for each row. A refused row has a `problem` and no risk."""
         return pd.DataFrame(self.results(self.check(frame, mapping)), index=frame.index, copy=False)
@@ -162,7 +170,7 @@ class Model:
         )
 
     def check(self, frame: pd.DataFrame, mapping: Mapping = NO_MAPPING) -> Patients:
-        return check_patients(self.study, frame, mapping, self.fitted_ranges)
+        return check_patients(self.study, frame, mapping, self.experience)
 
     def answers(self, patients: Patients) -> Array:
         """Each patient's levels and numbers as understood; None where unknown."""
@@ -205,7 +213,7 @@ class Model:
 
     def _risks(self, values: Array) -> Array:
         completions = self.population.complete(values)
-        log_odds = self.ensemble.log_odds(completions.values)
+        log_odds = self.ensemble.log_odds(completions.values, completions.starts)
         design = self.ensemble.learners.encoding.design(completions.values)
         low, high = self.uncertainty.interval(design, log_odds, completions)
         risk = completions.mean(expit(log_odds))
@@ -218,9 +226,16 @@ class Model:
         contributions[rows] = in_chunks(self._contributions, values[rows], size=8)
         return contributions
 
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.ensemble, self.background_values)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """The explainer's tables are large, and quick to make again."""
+        return {name: value for name, value in vars(self).items() if name != "_explainer"}
+
     def _contributions(self, values: Array) -> Array:
-        background = self.background_values
-        rows = [shapley_values(self.ensemble, self.population.all_completions(row), background) for row in values]
+        rows = [self._explainer.values(self.population.all_completions(row)) for row in values]
         return np.array(rows).reshape(values.shape)
 
     @property
@@ -235,14 +250,14 @@ class Model:
         return Course(self._curves.days, *in_chunks(work, values, size=256).transpose(1, 0, 2))
 
     def time_contributions(self, values: Array) -> Array:
-        explain = partial(tree_shapley_values, self._curves.failure_times.trees, self.ensemble.learners.bins)
-        rows = [explain(self.population.all_completions(row), self.background_values) for row in values]
+        explainer = TreeExplainer(self._curves.failure_times.trees, self.ensemble.learners.bins, self.background_values)
+        rows = [explainer.values(self.population.all_completions(row)) for row in values]
         return np.array(rows).reshape(values.shape)
 
     def warm_up(self) -> None:
         """Compile or load every kernel now, so that no patient waits for it."""
         patient = self.background_values[:1].copy()
-        patient[0, 0] = np.nan
+        patient[0] = np.nan
         self.risks(patient)
         self.contributions(patient)
         if self.curves:

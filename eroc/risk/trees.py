@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numba.cpython.unsafe import numbers
+from numba.extending import intrinsic
 
 from eroc.arrays import Array, kernel
 
@@ -17,6 +18,12 @@ trailing_zeros: Any = numbers.trailing_zeros
 
 MOST_LEAVES = 64
 _TREES_PER_TILE = 128  # keeps a tile's masks and leaves in the processor's cache
+_LEAVES_AT_ONCE = 4
+
+
+@intrinsic
+def _count_ones(_context: Any, word: Any) -> Any:
+    return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +71,8 @@ def _mask_rows(cuts: Array, starts: Array, values: Array) -> Array:
 
 
 @kernel
-def _descend(masks: Array, rows: Array, first_tree: int, reached: Array) -> None:
+def descend(masks: Array, rows: Array, first_tree: int, reached: Array) -> None:
+    """Set `reached` (trees) to the leaves that all these rows of `masks` allow."""
     reached[:] = ~np.uint64(0)
     for row in rows:
         allowed = masks[row, first_tree:]
@@ -82,7 +90,7 @@ def _sum_of_vectors(masks: Array, leaves: Array, rows: Array) -> Array:
     totals = np.zeros((len(rows), leaves.shape[2]))
     reached = np.empty(len(leaves), np.uint64)
     for patient in range(len(rows)):
-        _descend(masks, rows[patient], 0, reached)
+        descend(masks, rows[patient], 0, reached)
         for tree in range(len(leaves)):
             vector = leaves[tree, _leaf(reached[tree])]
             for place in range(len(vector)):
@@ -97,9 +105,36 @@ def _sum_of_leaves(masks: Array, leaves: Array, rows: Array) -> Array:
     for first in range(0, len(leaves), _TREES_PER_TILE):
         tile = leaves[first : first + _TREES_PER_TILE]
         for patient in range(len(rows)):
-            _descend(masks, rows[patient], first, reached[: len(tile)])
-            total = 0.0
-            for tree in range(len(tile)):
-                total += tile[tree, _leaf(reached[tree])]
-            totals[patient] += total
+            descend(masks, rows[patient], first, reached[: len(tile)])
+            totals[patient] += sum_reached(tile, reached)
     return totals
+
+
+@kernel
+def list_leaves(reachable: Array, places: Array) -> int:
+    """Put in `places` the flat index of each leaf in `reachable` (trees). Gives their number.
+
+    It writes a few at a time, whether or not there are that many, since a branch for each would be mispredicted.
+    """
+    count = 0
+    for tree in range(len(reachable)):
+        left = reachable[tree]
+        first = np.uint64(tree * MOST_LEAVES)
+        place = np.uint64(count)
+        count += int(_count_ones(left))  # type: ignore[call-arg]
+        while True:
+            for _ in range(_LEAVES_AT_ONCE):
+                places[place] = first + trailing_zeros(left)
+                left &= left - np.uint64(1)
+                place += np.uint64(1)
+            if not left:
+                break
+    return count
+
+
+@kernel
+def sum_reached(leaves: Array, reached: Array) -> float:
+    total = 0.0
+    for tree in range(len(leaves)):
+        total += leaves[tree, _leaf(reached[tree])]
+    return total

@@ -109,7 +109,7 @@ def _numbers(table: Table, places: list[int]) -> str:
 
 
 def _read(model: Model, table: Table, mapping: Mapping) -> Reading:
-    return read_patients(table, model.study, mapping, model.fitted_ranges).settled()
+    return read_patients(table, model.study, mapping, model.experience).settled()
 
 
 def _differing(old: Patients, new: Patients) -> list[int]:
