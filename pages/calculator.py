@@ -3,7 +3,7 @@
 import streamlit as st
 
 from eroc.reports.assessment import Assessment
-from eroc.web.form import CLEAR_MONTHS, draw_form, entries
+from eroc.web.form import CLEAR_MONTHS, draw_form, end_result, entries
 from eroc.web.markup import show
 from eroc.web.result import show_result
 from eroc.web.serving import current_model
@@ -24,6 +24,7 @@ with answer, st.container(key="card-result", gap="xsmall"):
     else:
         show("waiting", study, result.to_answer, result.to_correct, model.provenance)
         problems = result.problems
+    end_result()
 
 with questions:
     draw_form(study, model.curves is not None, problems)

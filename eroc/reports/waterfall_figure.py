@@ -68,7 +68,7 @@ def waterfall_figure(steps: Sequence[Step], shared_with: Sequence[Step] = ()) ->
             "zeroline": False,
         },
     }
-    figure = go.Figure([bars, patient], layout)
+    figure = go.Figure([bars, patient], layout, _validate=False)
     if shared_with:
         # A margin fitted to each figure's own labels would leave each a different width for its bars.
         letters = max(len(line) for step in [*steps, *shared_with] for line in _lines(step))

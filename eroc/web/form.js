@@ -14,6 +14,8 @@ class Form {
     this.element.addEventListener("keydown", ({ key }) => key === "Enter" && this.typing && this.send());
     this.element.addEventListener("submit", (event) => event.preventDefault());
     this.element.querySelector(".eroc-new").addEventListener("click", () => this.clear());
+    const changes = { subtree: true, childList: true };
+    new MutationObserver(() => this.check()).observe(parent.closest(".st-key-calculator"), changes);
   }
 
   get controls() {
@@ -26,9 +28,22 @@ class Form {
       Object.assign(this, { filling: data.filling, edit: data.edit, cleared: false });
       this.fill(data.typed);
     }
-    this.answered = data.edit;
-    if (this.answered === this.edit) this.showProblems(data.problems);
-    this.settle(this.typing ? TYPING_PAUSE : RESEND_PAUSE);
+    if (data.edit === this.edit) this.showProblems(data.problems);
+    this.check();
+  }
+
+  // The result's last element names the edit that it is for.
+  check() {
+    if (!this.element.isConnected) return;
+    const current = document.querySelector("[data-eroc-for]")?.dataset.erocFor === this.edit;
+    document.body.toggleAttribute(STALE, !current);
+    if (current) this.wait(null);
+    else if (!this.timer) this.wait(RESEND_PAUSE);
+  }
+
+  wait(pause) {
+    clearTimeout(this.timer);
+    this.timer = pause && setTimeout(() => this.element.isConnected && this.send(), pause);
   }
 
   fill(typed) {
@@ -47,7 +62,8 @@ class Form {
     }
     this.edit = Math.random().toString(36);
     this.typing = control.type === "text";
-    if (this.typing) this.settle(TYPING_PAUSE);
+    this.check();
+    if (this.typing) this.wait(TYPING_PAUSE);
     else this.send();
   }
 
@@ -63,15 +79,8 @@ class Form {
     const typed = Object.fromEntries(given.map((control) => [control.name, control.value]));
     const { filling, edit, cleared } = this;
     this.typing = false;
-    this.settle(RESEND_PAUSE);
+    this.wait(RESEND_PAUSE);
     this.setStateValue("sent", { filling, edit, cleared, typed, attempt: Date.now() });
-  }
-
-  settle(pause) {
-    const current = this.answered === this.edit;
-    document.body.toggleAttribute(STALE, !current);
-    clearTimeout(this.timer);
-    if (!current) this.timer = setTimeout(() => this.element.isConnected && this.send(), pause);
   }
 
   showProblems(problems) {
@@ -89,7 +98,7 @@ function isTicked(control) {
 export default function ({ parentElement, data, setStateValue }) {
   const drawn = parentElement.erocForm;
   if (drawn?.markup !== data.markup || !drawn.element.isConnected) {
-    clearTimeout(drawn?.timer);
+    drawn?.wait(null);
     parentElement.erocForm = new Form(parentElement, data.markup);
   }
   parentElement.erocForm.receive(data, setStateValue);

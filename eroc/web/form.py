@@ -14,7 +14,7 @@ import streamlit as st
 
 from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
-from eroc.web.markup import markup
+from eroc.web.markup import markup, show
 
 CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
 ENTRIES, CLEAR_MONTHS, UNKNOWN = "entries", "(months clear)", "(unknown)"
@@ -60,8 +60,12 @@ def forget_patient(source: str) -> None:
         st.session_state[ENTRIES] = Entries(filling=secrets.token_hex(8))
 
 
+def end_result() -> None:
+    """Draw it last in the result: its arrival tells the browser that the result is whole, and which edit it is for."""
+    show("result_end", entries().edit)
+
+
 def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[str]]) -> None:
-    """Call it after the result is drawn: its arrival tells the browser that the result is whole."""
     now = entries()
     st.components.v2.component("eroc_form", js=_SCRIPT, isolate_styles=False)(
         key=_WIDGET,

@@ -13,7 +13,7 @@ WATCH = """() => {
     window.seen = new Set();
     const look = () => {
         const risk = document.querySelector(".st-key-card-result .eroc-risk");
-        const layer = risk?.closest(".st-key-card-result > *");
+        const layer = risk?.closest(".st-key-card-result");
         if (risk?.checkVisibility({ visibilityProperty: true }) && getComputedStyle(layer).opacity > 0.2) {
             const answers = [...new FormData(document.querySelector(".eroc-form"))].filter(([, value]) => value);
             seen.add(JSON.stringify([Object.fromEntries(answers), risk.textContent]));
