@@ -29,7 +29,8 @@ def main() -> int:
         .assign(simulated="yes")
         .to_csv(index=False, lineterminator="\n")
     )
-    write_model(folder, model, {DEMO_COHORT.name: demo.encode()})
+    keep_previous = folder.resolve() != REFERENCE_MODEL.resolve()  # version control keeps those
+    write_model(folder, model, {DEMO_COHORT.name: demo.encode()}, partial(print, file=sys.stderr), keep_previous)
     print(f"Wrote {model.label} to {folder}.", file=sys.stderr)
     return 0
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import sys
+import traceback
 from collections.abc import Sequence
 
 from eroc.cli import markers, predict, serve, train, update, validate
@@ -38,3 +39,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("eroc: interrupted.", file=sys.stderr)
         return 130
+    except Exception:  # left to Python, the status would be 1
+        traceback.print_exc()
+        print("eroc: stopped by an unexpected error, which is a fault in EROC.", file=sys.stderr)
+        return 2

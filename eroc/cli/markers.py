@@ -13,6 +13,7 @@ from eroc.cli.shared import (
     add_worker_arguments,
     at_least,
     cohort_of,
+    inputs_of,
     mapping_of,
     progress_bar,
     say,
@@ -50,14 +51,16 @@ def run(args: argparse.Namespace) -> int:
     from eroc.fitting.workers import Workers, cluster, on_one_thread
     from eroc.reports.markers import conclusion, sample_notes
     from eroc.study.loading import load_study
-    from eroc.workflows.folders import check_output_folder, write_files
+    from eroc.workflows.folders import REPORT_OUTPUTS, SCORES, check_output_folder, write_files
     from eroc.workflows.markers import Plan, analyse, own_outcome
 
     if not (0 < args.cost < 1e6 and (args.prevalence is None or 0 < args.prevalence < 1)):
         raise ErocError("--cost must be above 0, and --prevalence between 0 and 1.")
     if not (args.outcome or args.cohort or args.signature):
         raise ErocError("Name the outcome's column with --outcome, or give a --cohort that has the outcome.")
-    check_output_folder(args.out, args.file, for_model=False)
+    check_output_folder(
+        args.out, inputs_of(args), for_model=False, names=[SCORES] if args.signature else REPORT_OUTPUTS
+    )
     study = load_study(args.study)
     markers, file_hash = _read(args.file, args, study)
     if args.signature:
@@ -69,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
     workers = Workers(1 if args.pairs and not args.cohort else args.workers, progress_bar)
     with cluster(args.scheduler):
         figures, files = on_one_thread(partial(analyse, samples, test, plan, workers, file_hash))
-    write_files(args.out, files)
+    write_files(args.out, files, say)
     say("\n".join([*sample_notes(figures), conclusion(figures), f"The full report is {args.out / 'report.html'}."]))
     return 1 if samples.clinical and samples.clinical.refusals else 0
 

@@ -5,7 +5,15 @@ import sys
 from pathlib import Path
 
 import eroc
-from eroc.cli.shared import add_file_arguments, add_model_argument, mapping_of, progress_bar, say, say_refusals
+from eroc.cli.shared import (
+    add_file_arguments,
+    add_model_argument,
+    inputs_of,
+    mapping_of,
+    progress_bar,
+    say,
+    say_refusals,
+)
 from eroc.errors import ErocError
 from eroc.files import write_whole
 from eroc.startup import starting_up
@@ -26,6 +34,7 @@ def run(args: argparse.Namespace) -> int:
     with starting_up():
         from eroc.reading.tables import read_bytes, read_table
         from eroc.reports.spreadsheets import to_csv
+        from eroc.workflows.inputs import check_inputs_kept
         from eroc.workflows.predict import score_list
 
         model = eroc.load(args.model)
@@ -33,8 +42,8 @@ def run(args: argparse.Namespace) -> int:
     if suffix in _OTHER_WORKBOOKS:
         raise ErocError(f"--out cannot write {suffix} files. End the name with .xlsx for Excel, or with .csv.")
     content = read_bytes(args.file)
-    if args.out and args.out.exists() and args.out.samefile(args.file):
-        raise ErocError("--out is the input file. Choose another name, so that the original is kept.")
+    if args.out:
+        check_inputs_kept([args.out], inputs_of(args))
     mapping = mapping_of(args, model.study)
     scored = score_list(model, read_table(content, model.study, mapping), mapping, args.explain, progress_bar)
     if suffix == ".xlsx":
@@ -43,13 +52,17 @@ def run(args: argparse.Namespace) -> int:
         output = to_excel(scored.joined())
     else:
         output = to_csv(scored.joined()).encode()
-    if args.out:
-        write_whole(args.out, output)
-    else:
+    refusals = scored.refusals()
+    total = len(scored.results)
+    any_scored = len(refusals) < total
+    if not args.out:
         sys.stdout.buffer.write(output)
         sys.stdout.buffer.flush()
-    refusals, total = scored.refusals(), len(scored.results)
+    elif any_scored:
+        write_whole(args.out, output)
     say_refusals(refusals)
     say("\n".join(scored.account.in_words()))
     say(f"Scored {total - len(refusals):,} of {total:,} patients with {model.signature}")
-    return 0 if not refusals else 1 if len(refusals) < total else 2
+    if args.out and not any_scored:
+        say(f"Nothing was written to {args.out}.")
+    return 0 if not refusals else 1 if any_scored else 2

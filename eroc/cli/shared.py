@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from eroc.locations import MODEL_VARIABLE
+from eroc.locations import MODEL_VARIABLE, REFERENCE_MODEL
 
 if TYPE_CHECKING:
     from eroc.reading.cohort import Cohort
@@ -48,6 +48,15 @@ def mapping_of(args: argparse.Namespace, study: Study, other_field: str = "") ->
     for path in args.mapping or []:
         mapping = mapping.merged(parse_mapping(read_bytes(path), study, other_field))
     return replace(mapping, sheet=args.sheet or mapping.sheet, dates=getattr(args, "dates", None) or mapping.dates)
+
+
+def inputs_of(args: argparse.Namespace) -> list[Path]:
+    """Every path that the command reads, whichever option names it."""
+    given = [value for name, value in vars(args).items() if name != "out"]
+    paths = [each for value in given for each in (value if isinstance(value, list) else [value])]
+    if "model" in args and args.model is None:
+        paths.append(REFERENCE_MODEL)
+    return [path for path in paths if isinstance(path, Path)]
 
 
 def say(message: str) -> None:

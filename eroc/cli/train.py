@@ -8,6 +8,7 @@ from eroc.cli.shared import (
     add_worker_arguments,
     at_least,
     cohort_of,
+    inputs_of,
     progress_bar,
     say,
 )
@@ -42,13 +43,13 @@ def run(args: argparse.Namespace) -> int:
     from eroc.workflows.train import train, training_metrics
 
     study = load_study(args.study)
-    check_output_folder(args.out, args.file, for_model=True)
+    check_output_folder(args.out, inputs_of(args), for_model=True)
     cohort, _ = cohort_of(args.file, args, study, complete_cases=args.complete_cases)
     recipe = Recipe(
         args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.comparators, args.name
     )
     with cluster(args.scheduler):
-        model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar))
+        model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar), say)
     say(f"Cross-validated AUC {with_interval(training_metrics(model)['auc'])}. {model.signature}")
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

@@ -3,9 +3,7 @@
 import argparse
 
 import eroc
-from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, say
-from eroc.errors import ErocError
-from eroc.locations import REFERENCE_MODEL
+from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, inputs_of, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,12 +18,10 @@ def run(args: argparse.Namespace) -> int:
     from eroc.workflows.update import update
 
     parent = eroc.load(args.model)
-    if args.out.exists() and args.out.samefile(args.model or REFERENCE_MODEL):
-        raise ErocError("--out is the model being updated. Choose another folder, so that the parent is kept.")
-    check_output_folder(args.out, args.file, for_model=True)
+    check_output_folder(args.out, inputs_of(args), for_model=True)
     cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
     result = update(parent, cohort, file_hash, args.seed, args.method)
-    write_model(args.out, result.model, result.reports())
+    write_model(args.out, result.model, result.reports(), say)
     say("\n".join([*advice(result.figures), result.model.signature]))
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

@@ -3,7 +3,7 @@
 import argparse
 
 import eroc
-from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, say
+from eroc.cli.shared import add_cohort_arguments, add_model_argument, cohort_of, inputs_of, say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,10 +18,10 @@ def run(args: argparse.Namespace) -> int:
     from eroc.workflows.validate import validate
 
     model = eroc.load(args.model)
-    check_output_folder(args.out, args.file, for_model=False)
+    check_output_folder(args.out, inputs_of(args), for_model=False)
     cohort, file_hash = cohort_of(args.file, args, model.study, model.experience)
     validation = validate(model, cohort, file_hash, args.seed, args.outside)
-    write_files(args.out, validation.files())
+    write_files(args.out, validation.files(), say)
     say(to_plain_text(validation.report.sections[0]))
     say(f"{model.signature}\nThe full report is {args.out / 'report.html'}.")
     return 1 if cohort.refusals else 0

@@ -18,12 +18,13 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.files import write_whole
+from eroc.files import STAGE, changing, locked
 from eroc.risk.model import Model
 from eroc.risk.parts import put_together, take_apart
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+PREVIOUS = "previous"  # the subfolder for models that were replaced
 _ARRAY_FILE = re.compile(r"[a-z]+-[0-9a-f]{12}\.npz")
 _PROBES = 5
 _MOST_UNPACKED_BYTES = 500_000_000
@@ -80,14 +81,16 @@ def model_files(model: Model) -> dict[str, bytes]:
     return files | {MANIFEST: (json.dumps(manifest, indent=1, allow_nan=False) + "\n").encode()}
 
 
+def array_files(folder: Path) -> list[str]:
+    return sorted(path.name for path in folder.glob("*.npz") if _ARRAY_FILE.fullmatch(path.name))
+
+
 def save_model(model: Model, folder: Path) -> None:
-    """Array files are named by content and the manifest is replaced last, so an older model stays whole till then."""
+    """The model alone, in place of any that is there."""
     files = model_files(model)
-    for name, content in files.items():
-        write_whole(folder / name, content)
-    for path in folder.iterdir():
-        if _ARRAY_FILE.fullmatch(path.name) and path.name not in files:
-            path.unlink()
+    with changing(folder) as changes:
+        changes.update(files)
+        changes.update({name: None for name in array_files(folder) if name not in files})
 
 
 def load_model(folder: str | PathLike[str]) -> Model:
@@ -113,7 +116,8 @@ def load_model(folder: str | PathLike[str]) -> Model:
 @contextmanager
 def _opened(path: Path) -> Iterator[Read]:
     if not path.is_file():
-        yield partial(_read_from_folder, path)
+        with locked(path):
+            yield partial(_read_from_folder, path)
         return
     try:
         with zipfile.ZipFile(path) as archive:
@@ -121,6 +125,8 @@ def _opened(path: Path) -> Iterator[Read]:
                 raise ErocError(f"it unpacks to over {_MOST_UNPACKED_BYTES // 10**6} MB, far more than a model")
             # Zipping a folder by hand puts its name before each file's.
             roots = [name.removesuffix(MANIFEST) for name in archive.namelist() if name.split("/")[-1] == MANIFEST]
+            set_aside = tuple(f"{root}{subfolder}/" for root in roots for subfolder in (PREVIOUS, STAGE))
+            roots = [root for root in roots if not root.startswith(set_aside)]
             if len(roots) != 1:
                 raise ErocError("the zip holds more than one model" if roots else f"{MANIFEST} is missing")
             yield partial(_read_from_zip, archive, roots[0])

@@ -12,7 +12,7 @@ from typing import Generic, TypeVar
 
 import cloudpickle
 
-from eroc.errors import ErocError
+from eroc.errors import ErocError, kind_and_place
 
 Result = TypeVar("Result")
 
@@ -53,11 +53,11 @@ def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
         result: Result
         result, failure = pickle.loads(_in_worker(cloudpickle.dumps(task), lambda: take() is not None))
     except (OSError, EOFError, pickle.PickleError) as error:
-        failure = type(error).__name__
+        failure = kind_and_place(error)
     if isinstance(failure, ErocError):
         raise failure
     if failure:
-        logging.getLogger(__name__).warning("A job failed with %s.", failure)
+        logging.getLogger(__name__).warning("A job failed.\n%s", failure)
         raise JobFailedError(FAILED)
     return result
 

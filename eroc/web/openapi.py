@@ -85,7 +85,9 @@ def describe(model: Model) -> Schema:
         "responses": {
             "200": _json("A result for each patient, in order.", results),
             "400": _json("The request is malformed.", error),
-            "413": _json(f"The body is over {MOST_BYTES // 2**20} MB, or has too many patients.", error),
+            "408": _json("The body arrived too slowly.", error),
+            "413": _json(f"The body is over {MOST_BYTES // 2**20} MB, or has too many patients or keys.", error),
+            "503": _json("The server is busy; try again after Retry-After seconds.", error),
         },
     }
     return {

@@ -5,10 +5,9 @@ import gc
 import logging
 import sys
 import threading
-import traceback
 import warnings
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from typing import Any
 
 import streamlit as st
@@ -17,6 +16,7 @@ from streamlit import net_util, runtime
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.state import SessionState
 
+from eroc.errors import kind_and_place
 from eroc.reading.columns import forget_headers
 
 _LONGEST_SWEEP_SECONDS = 10
@@ -78,10 +78,8 @@ def _record_without_values(*arguments: Any, **options: Any) -> logging.LogRecord
         # The first line alone: asyncio describes the failed call, with its arguments, on the others.
         record.msg = record.msg.partition("\n")[0] if isinstance(record.msg, str) else type(record.msg).__name__
         record.args = ()
-    if record.exc_info and record.exc_info[0]:
-        kind, _, frames = record.exc_info
-        places = "".join(traceback.format_tb(frames))
-        record.exc_text = f"Traceback (most recent call last):\n{places}{kind.__name__} (its text is withheld)"
+    if record.exc_info and record.exc_info[1] is not None:
+        record.exc_text = kind_and_place(record.exc_info[1])
         record.exc_info = None
     return record
 
@@ -92,10 +90,21 @@ async def _sweep() -> None:
     sessions: dict[str, AppSession] = {}
     while True:
         await asyncio.sleep(pause)
-        sessions = _end_expired(sessions)
+        with _carrying_on():
+            sessions = _end_expired(sessions)
         if _released.is_set():
             _released.clear()
             _collect()
+
+
+@contextmanager
+def _carrying_on() -> Iterator[None]:
+    """One step's failure must stop neither the others nor the next sweep, which collects again."""
+    try:
+        yield
+    except Exception:
+        _log.exception("A step of the privacy sweep failed")
+        note_release()
 
 
 def _end_expired(before: dict[str, AppSession]) -> dict[str, AppSession]:
@@ -105,14 +114,16 @@ def _end_expired(before: dict[str, AppSession]) -> dict[str, AppSession]:
         manager._session_storage._cache.expire()
     now = {each.session.id: each.session for each in manager.list_sessions()}
     for expired in before.keys() - now.keys():
-        _empty(before[expired])
+        with _carrying_on():
+            _empty(before[expired])
         note_release()
     return now
 
 
 def _empty(session: AppSession) -> None:
     """Letting go of it is not enough: Streamlit's main loop holds the session that it served last."""
-    session.shutdown()
+    with _carrying_on():
+        session.shutdown()
     session._session_state = SessionState()
     session._fragment_storage.clear()
     session._client_state.Clear()
@@ -120,6 +131,8 @@ def _empty(session: AppSession) -> None:
 
 
 def _collect() -> None:
-    forget_headers()
-    runtime.get_instance().media_file_mgr.remove_orphaned_files()
+    with _carrying_on():
+        forget_headers()
+    with _carrying_on():
+        runtime.get_instance().media_file_mgr.remove_orphaned_files()
     gc.collect()

@@ -1,18 +1,22 @@
 """The JSON routes."""
 
-import anyio
 import streamlit as st
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 
 from eroc.errors import ErocError
+from eroc.web.admission import RETRY_SECONDS, BusyError, Lane, TooSlowError, Uploads
 from eroc.web.openapi import describe
 from eroc.web.serving import served_model
-from eroc.workflows.api import MOST_BYTES, TooLargeError, answer
+from eroc.workflows.api import TooLargeError, answer, is_small
 
 _PRIVATE = {"Cache-Control": "no-store"}
-_SCORING_THREADS = anyio.CapacityLimiter(4)  # bounds memory; further calls wait their turn
+_STATUSES: dict[type[ErocError], int] = {TooSlowError: 408, TooLargeError: 413, BusyError: 503}
+_HEADERS = {408: {"Connection": "close"}, 503: {"Retry-After": str(RETRY_SECONDS)}}
+_uploads = Uploads(most_bytes=64 * 2**20, kept_for_small=8 * 2**20)
+_small_calls = Lane(threads=2, most_calls=500)
+_heavy_calls = Lane(threads=1, most_calls=16)  # more threads would only take the interpreter from small calls
 
 
 async def health(_request: Request) -> Response:
@@ -26,22 +30,17 @@ async def openapi(_request: Request) -> Response:
 
 async def predict(request: Request) -> Response:
     try:
-        results = await anyio.to_thread.run_sync(answer, served_model(), await _body(request), limiter=_SCORING_THREADS)
+        with _uploads.body() as body:
+            await _uploads.receive(request.stream(), body)
+            lane = _small_calls if is_small(body) else _heavy_calls
+            results = await lane.run(lambda: answer(served_model(), bytes(body)))
     except ErocError as error:
         message = str(error).encode(errors="replace").decode()
-        return JSONResponse({"error": message}, 413 if isinstance(error, TooLargeError) else 400, _PRIVATE)
+        status = _STATUSES.get(type(error), 400)
+        return JSONResponse({"error": message}, status, _PRIVATE | _HEADERS.get(status, {}))
     except ClientDisconnect:
         return Response(status_code=400)
     return Response(results, headers=_PRIVATE, media_type="application/json")
-
-
-async def _body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise TooLargeError(f"The body is over the limit of {MOST_BYTES // 2**20} MB.")
-    return bytes(body)
 
 
 _API = [

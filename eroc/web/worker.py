@@ -5,7 +5,7 @@ import pickle
 import sys
 import threading
 
-from eroc.errors import ErocError
+from eroc.errors import ErocError, kind_and_place
 
 
 def _end_with_server() -> None:
@@ -24,8 +24,7 @@ def main() -> None:
         threading.Thread(target=_end_with_server, daemon=True).start()
         outcome = pickle.dumps((task(), None))
     except Exception as error:
-        # Of an unexpected error, only the kind: its text can quote a patient's values.
-        outcome = pickle.dumps((None, error if isinstance(error, ErocError) else type(error).__name__))
+        outcome = pickle.dumps((None, error if isinstance(error, ErocError) else kind_and_place(error)))
     results.write(outcome)
     results.flush()
     os._exit(0)

@@ -18,12 +18,27 @@ MOST_BYTES = 5 * 2**20
 MOST_PATIENTS = 10_000
 MOST_EXPLAINED = 100
 MOST_CURVE_DAYS = 50
+MOST_KEYS = 2000
+SMALL_BYTES = 2**15
+_SMALL_PATIENTS = 20
+_SMALL_EXPLAINED = 1
 
 Record = dict[str, Any]
 
 
 class TooLargeError(ErocError):
     pass
+
+
+def is_small(body: bytes | bytearray) -> bool:
+    """Whether the answer is quick to give, as a refusal is. A large body is not parsed to find out."""
+    if len(body) > SMALL_BYTES:
+        return False
+    try:
+        records, request = _parse(bytes(body))
+    except ErocError:
+        return True
+    return len(records) <= (_SMALL_EXPLAINED if request.get("explain") else _SMALL_PATIENTS)
 
 
 def answer(model: Model, body: bytes) -> bytes:
@@ -74,7 +89,8 @@ def _parse(body: bytes) -> tuple[list[Record], Record]:
         raise ErocError(f"The body is not valid JSON: {error}.") from error
     if not isinstance(request, dict) or not isinstance(request.get("patients"), list):
         raise ErocError('The body must be an object with a list of "patients".')
-    for key in sorted(request.keys() - {"patients", "explain", "days", "clear_days"}):
+    if others := request.keys() - {"patients", "explain", "days", "clear_days"}:
+        key = min(others)
         raise ErocError(f'"{key}" is not recognised: the keys are "patients", "explain", "days" and "clear_days".')
     records, explain = request["patients"], request.get("explain", False)
     if not isinstance(explain, bool):
@@ -84,6 +100,8 @@ def _parse(body: bytes) -> tuple[list[Record], Record]:
     for number, record in enumerate(records):
         if not isinstance(record, dict):
             raise ErocError(f"patients[{number}] must be an object.")
+        if len(record) > MOST_KEYS:
+            raise TooLargeError(f"patients[{number}] has more than {MOST_KEYS:,} keys.")
         for key, value in record.items():
             if isinstance(value, list | dict):
                 raise ErocError(f"patients[{number}].{key} must be text, a number, true, false or null.")

@@ -1,28 +1,47 @@
 """What commands leave in their output folder."""
 
+import hashlib
 import json
+import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from eroc.errors import ErocError
-from eroc.files import write_whole
+from eroc.files import Changes, changing, locked
 from eroc.reading.account import Account
 from eroc.reports.about import about
 from eroc.reports.document import Document
 from eroc.reports.rendering import to_html, to_markdown
 from eroc.risk.curves import SERVED_CURVE
-from eroc.risk.folder import MANIFEST, save_model
+from eroc.risk.folder import MANIFEST, PREVIOUS, model_files
 from eroc.risk.model import Model
+from eroc.workflows.inputs import CARD, REPORTS, check_inputs_kept, model_names
 
-CARD, PREDICTIONS, SCORES = "MODEL_CARD.md", "predictions.csv", "scores.csv"
+PREDICTIONS = "predictions.csv"
+SCORES = "scores.csv"
+SIGNATURE = "signature.json"
+REPORT_OUTPUTS = [*REPORTS, PREDICTIONS, SIGNATURE]
+
+Tell = Callable[[str], object]  # passes a sentence to the user
 
 
-def check_output_folder(folder: Path, source: Path, for_model: bool) -> None:
-    """Find out now, not after minutes of work, that the results could not be kept."""
-    if source.resolve() in [(folder / name).resolve() for name in (PREDICTIONS, SCORES)]:
-        raise ErocError(f"The results would overwrite {source}. Choose another --out.")
+def check_output_folder(folder: Path, inputs: list[Path], for_model: bool, names: list[str] = REPORT_OUTPUTS) -> None:
+    """Find out now, not after minutes of work, that the results could not be kept. `names` are a report's files."""
+    with locked(folder):
+        _check_kind(folder, for_model)
+        check_inputs_kept([folder / name for name in (model_names(folder) if for_model else names)], inputs)
+    nearest = next(path for path in [folder.absolute(), *folder.absolute().parents] if path.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise ErocError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def _check_kind(folder: Path, for_model: bool) -> None:
+    """Checked again on writing, since another run may have filled the folder meanwhile."""
     if for_model and (rows := next((name for name in (PREDICTIONS, SCORES) if (folder / name).exists()), None)):
         raise ErocError(
             f"{folder} holds patients' rows in {rows}, which a model folder must not. Choose another --out."
@@ -34,11 +53,10 @@ def check_output_folder(folder: Path, source: Path, for_model: bool) -> None:
             raise ErocError(
                 f"{folder / MANIFEST} is not an EROC model's and would be overwritten. Choose another --out."
             )
-    nearest = next(path for path in [folder.absolute(), *folder.absolute().parents] if path.exists())
-    try:
-        tempfile.TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise ErocError(f"Cannot write to {folder}: {error.strerror}.") from error
+    previous = folder / PREVIOUS
+    holds_model = (folder / MANIFEST).exists() or (folder / SIGNATURE).exists()
+    if holds_model and (previous.is_symlink() or previous.is_file()):
+        raise ErocError(f"{previous} must be a plain folder, to keep what is replaced. Rename it.")
 
 
 def concordance_of(curve_figures: dict[str, Any] | None) -> dict[str, Any]:
@@ -55,12 +73,55 @@ def card_file(model: Model) -> dict[str, bytes]:
     return {CARD: to_markdown(about(model)).encode()}
 
 
-def write_files(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        write_whole(folder / name, content)
+def write_files(folder: Path, files: dict[str, bytes], tell: Tell = lambda _: None) -> None:
+    """A new report sets aside the signature of the old one, which it does not describe."""
+    kept = None
+    with changing(folder) as changes:
+        _check_kind(folder, for_model=False)
+        changes.update(files)
+        if files.keys() & REPORTS and all((folder / name).exists() for name in [SIGNATURE, *REPORTS]):
+            old = _contents(folder, [SIGNATURE, *REPORTS])
+            changes.setdefault(SIGNATURE, None)
+            kept = _keep(folder, old, f"signature-{hashlib.sha256(old[SIGNATURE]).hexdigest()[:8]}", changes)
+    if kept:
+        tell(f"The signature that was in {folder} is kept in {kept}.")
 
 
-def write_model(folder: Path, model: Model, reports: dict[str, bytes]) -> None:
-    files = card_file(model) | reports
-    save_model(model, folder)
-    write_files(folder, files)
+def write_model(
+    folder: Path, model: Model, reports: dict[str, bytes], tell: Tell = lambda _: None, keep_previous: bool = True
+) -> None:
+    files = card_file(model) | reports | model_files(model)
+    kept = None
+    with changing(folder) as changes:
+        _check_kind(folder, for_model=True)
+        changes.update(files)
+        if (folder / MANIFEST).exists():
+            old = _contents(folder, model_names(folder))
+            changes.update({name: None for name in old if name not in files})
+            if keep_previous:
+                kept = _keep(folder, old, _version_in(old[MANIFEST]), changes)
+    if kept:
+        tell(f"The model that was in {folder} is kept in {kept}.")
+
+
+def _contents(folder: Path, names: list[str]) -> dict[str, bytes]:
+    return {name: (folder / name).read_bytes() for name in names if (folder / name).is_file()}
+
+
+def _version_in(manifest: bytes) -> str:
+    """Not parsed, since a damaged model is kept too."""
+    found = re.search(rb'"version": "([0-9a-f]{8})"', manifest)
+    return found[1].decode() if found else "model"
+
+
+def _keep(folder: Path, old: dict[str, bytes], label: str, changes: Changes) -> Path | None:
+    """Add to the changes a copy of the old files, in a subfolder of their own, unless they stay as they are."""
+    if all(changes[name] == content for name, content in old.items()):
+        return None
+    place = f"{PREVIOUS}/{label}"
+    number = 1
+    while (folder / place).exists():
+        number += 1
+        place = f"{PREVIOUS}/{label}-{number}"
+    changes.update({f"{place}/{name}": content for name, content in old.items()})
+    return folder / place

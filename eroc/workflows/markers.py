@@ -31,9 +31,8 @@ from eroc.reading.outcomes import Outcomes
 from eroc.reports.markers import conclusion, marker_report
 from eroc.reports.spreadsheets import to_csv
 from eroc.risk.signature import Signature
-from eroc.workflows.folders import PREDICTIONS, report_files
+from eroc.workflows.folders import PREDICTIONS, SIGNATURE, report_files
 
-SIGNATURE = "signature.json"
 FEWEST_EVENTS = 15
 
 

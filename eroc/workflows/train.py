@@ -12,7 +12,7 @@ from eroc.reading.cohort import Cohort
 from eroc.reports.about import about
 from eroc.reports.reading import with_reading
 from eroc.risk.model import Model
-from eroc.workflows.folders import concordance_of, report_files, write_model
+from eroc.workflows.folders import Tell, concordance_of, report_files, write_model
 
 
 def training_metrics(model: Model) -> dict[str, Any]:
@@ -27,9 +27,9 @@ def training_metrics(model: Model) -> dict[str, Any]:
     }
 
 
-def train(cohort: Cohort, folder: Path, recipe: Recipe, workers: Workers) -> Model:
+def train(cohort: Cohort, folder: Path, recipe: Recipe, workers: Workers, tell: Tell = lambda _: None) -> Model:
     model = on_one_thread(partial(train_model, cohort, recipe, workers))
     card = about(model)
     report = replace(card, title="Training report", sections=with_reading(card.sections, cohort.account))
-    write_model(folder, model, report_files(report, training_metrics(model), cohort.account))
+    write_model(folder, model, report_files(report, training_metrics(model), cohort.account), tell)
     return model
