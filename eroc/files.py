@@ -107,7 +107,8 @@ def _switch(folder: Path, entries: list[str]) -> None:
     except OSError as error:
         if error.errno not in _NO_LINKS:
             raise
-        for entry in entries:  # all is written by now, so only these renames can be interrupted
+        # These renames can be interrupted, so subfolders, which keep what is replaced, go first.
+        for entry in sorted(entries, key=lambda entry: not (stage / _NEW / entry).is_dir()):
             _move(stage / _NEW / entry, folder / entry)
         return
     for entry in entries:

@@ -138,7 +138,7 @@ def test_update_keeps_the_model_that_it_replaces_and_says_so(command, folder, mo
 def test_a_model_kept_twice_overwrites_nothing_and_a_rebuild_keeps_none(tmp_path, model):
     write_model(tmp_path, variant(model, 2), {"report.html": b"stale"})
     write_model(tmp_path, model, {"metrics.json": b"1"}, keep_previous=False)
-    assert not {"previous", "report.html"} & set(os.listdir(tmp_path))
+    assert not {"previous", "report.html"} & {path.name for path in tmp_path.iterdir()}
     for metrics in (b"2", b"3", b"3"):
         write_model(tmp_path, model, {"metrics.json": metrics})
     assert sorted(path.read_bytes() for path in tmp_path.glob("previous/*/metrics.json")) == [b"1", b"2"]

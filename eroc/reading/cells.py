@@ -1,9 +1,10 @@
 """A column's cells, as text."""
 
 import datetime
+import decimal
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,8 @@ class Unreadable:
 def cell_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         return str(int(cell))
+    if type(cell) is int:
+        return str(decimal.Decimal(cell))  # `str` alone refuses thousands of digits
     if isinstance(cell, datetime.datetime) and cell.time() == datetime.time():
         return cell.date().isoformat()
     return "" if cell is None else str(cell)
@@ -33,6 +36,10 @@ def cell_text(cell: object) -> str:
 
 def _text_or_unreadable(cell: object) -> object:
     return cell if isinstance(cell, Unreadable) else cell_text(cell)
+
+
+def _by_text(column: "Array | pd.Series[str]") -> tuple[Array, Any]:
+    return pd.factorize(pd.Series(column, dtype=object).map(_text_or_unreadable, na_action="ignore"))
 
 
 class Cells(NamedTuple):
@@ -44,10 +51,13 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, column: "Array | pd.Series[str]") -> "Cells":
-        index, distinct = pd.factorize(column)
+        try:
+            index, distinct = pd.factorize(column)
+        except TypeError:  # a list or a dict in a cell
+            index, distinct = _by_text(column)
         # True equals 1, but is not "1".
         if column.dtype == object and len(column) > 1 and {0, 1} & set(distinct.tolist()):
-            index, distinct = pd.factorize(pd.Series(column).map(_text_or_unreadable, na_action="ignore"))
+            index, distinct = _by_text(column)
         cells = distinct.tolist()
         texts = [cell_text(cell) for cell in cells]
         if len(index) and index.min() < 0:

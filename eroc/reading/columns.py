@@ -33,7 +33,7 @@ _BIRTH_HEADERS = ["date of birth", "DOB", "born", "birthday"]
 _NUMBERED = ["id", "ident*", "no", "nr", "num", "number", "ref", "reference", "code"]
 _NUMBERED_THINGS = ["patient", "pt", "pat", "hosp*", "nhs", "chi", "case", "record", "study", "subject", "participant"]
 _ABOUT_IDENTIFIERS = ["unique", "anon*", "pseudo*", "local", "medical", "unit", "trial", "audit", "of"]
-_LEGEND = re.compile(r"[(\[]([^()\[\]]{0,200}=[^()\[\]]{0,200})[)\]]")
+_LEGEND = re.compile(r"[(\[]([^()\[\]=]{0,200}=[^()\[\]]{0,200})[)\]]")
 
 
 class Naming(IntEnum):

@@ -96,6 +96,5 @@ def test_a_failed_job_logs_its_place_but_not_its_text(caplog):
     job = Job(misread)
     with pytest.raises(JobFailedError):
         job.future.result(60)
-    assert "test_limits.py" in caplog.text
-    assert "in misread" in caplog.text
+    assert f"line {misread.__code__.co_firstlineno + 1}, in misread" in caplog.text
     assert value not in caplog.text

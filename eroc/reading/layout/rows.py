@@ -9,7 +9,7 @@ MOST_TITLE_ROWS = 50
 Row = Sequence[object]
 Recogniser = Callable[[Row], int]  # how many of the fields sought a row names
 
-_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
+_NUMBER = re.compile(r"[+-]?(\d+(?:[.,]\d*)?|[.,]\d+)(e[+-]?\d+)?", re.ASCII | re.IGNORECASE)
 
 
 def plain(cell: object) -> str:

@@ -111,6 +111,13 @@ def _is_serial(draft: Draft, position: int, text: str) -> bool:
     return len(text) > 3 and text.strip().isdigit() and 2 * len(draft.typed(position).texts) > draft.size
 
 
+def _fault(text: str) -> str:
+    """A report may be longer than a value, but what is not read of it could put the patient outside the model."""
+    if len(text.rstrip()) > _LONGEST_TEXT:
+        return f"is longer than {_LONGEST_TEXT:,} characters, too long to be checked"
+    return text_fault(text) if text.startswith("#") else ""
+
+
 def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> None:
     cells, header = draft.cells(position, exclusion.name), draft.headers[position]
     verdicts = [verdict(exclusion, text) for text in cells.texts]
@@ -119,10 +126,7 @@ def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> No
     bare = cells.spread([value_key(text) in map(value_key, exclusion.values) for text in cells.texts], bool)
     if not named and exclusion.name and bare.any():
         _ask_whether_meant(draft, exclusion, position, bare)
-    errors = [
-        cells.faults.get(at) or (text_fault(text) if text.startswith("#") else "")
-        for at, text in enumerate(cells.texts)
-    ]
+    errors = [cells.faults.get(at) or _fault(text) for at, text in enumerate(cells.texts)]
     draft.refuse_faults(header, position, errors)
     if named and (exclusion.expected or exclusion.inside_codes):
         unfamiliar = cells.spread([each == Verdict.UNFAMILIAR for each in verdicts], bool)
