@@ -93,7 +93,7 @@ def test_odd_cells_and_headers_crash_nothing(model, frame, seed):
         read_every_way(model, frame.assign(**{column: texts[1:]}).rename(columns={"Notes": texts[0]}))
 
 
-@pytest.mark.parametrize("cell", [10**5000, [60], {"years": 60}], ids=["huge", "list", "dict"])
+@pytest.mark.parametrize("cell", [10**5000, [60], {"years": 60}, "\ud800"], ids=["huge", "list", "dict", "half"])
 def test_a_python_object_that_is_no_value_refuses_its_patient_alone(model, frame, cell):
     rows = frame.head(2).assign(age=pd.Series([cell, 60], dtype=object))
     assert model.predict(rows)["risk"].isna().tolist() == [True, False]

@@ -23,6 +23,7 @@ class Problem(NamedTuple):
 
     def sentence(self, label: str = "") -> str:
         value = self.value if len(self.value) <= 40 else self.value[:39] + "…"
+        value = value.encode(errors="replace").decode()  # half a surrogate pair could not be stored
         return f"{label or self.field}: '{value}' {self.fault}." if value else f"{label or self.field} {self.fault}."
 
 

@@ -22,6 +22,7 @@ MOST_KEYS = 2000
 SMALL_BYTES = 2**15
 _SMALL_PATIENTS = 20
 _SMALL_EXPLAINED = 1
+_SMALL_VALUES = 500
 
 Record = dict[str, Any]
 
@@ -38,7 +39,8 @@ def is_small(body: bytes | bytearray) -> bool:
         records, request = _parse(bytes(body))
     except ErocError:
         return True
-    return len(records) <= (_SMALL_EXPLAINED if request.get("explain") else _SMALL_PATIENTS)
+    most = _SMALL_EXPLAINED if request.get("explain") else _SMALL_PATIENTS
+    return len(records) <= most and sum(map(len, records)) <= _SMALL_VALUES
 
 
 def answer(model: Model, body: bytes) -> bytes:
