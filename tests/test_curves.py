@@ -1,7 +1,9 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from toy import STUDY, STUDY_TEXT, timed_frame, toy_frame
 
@@ -12,14 +14,17 @@ from eroc.fitting.ensemble import Settings
 from eroc.fitting.forest import ForestSettings
 from eroc.fitting.net import NetSettings
 from eroc.fitting.survival.intervals import day_grid
+from eroc.locations import DEMO_COHORT
 from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
 from eroc.metrics.survival import observed_curves
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
+from eroc.reports.rendering import to_plain_text
+from eroc.reports.update import advice
 from eroc.risk.model import Provenance
 from eroc.risk.uncertainty import Uncertainty
-from eroc.workflows.update import update
+from eroc.workflows.update import update, update_options
 from eroc.workflows.validate import validate
 
 SETTINGS = Settings(NetSettings(0, 0.001), ForestSettings(3, "gini", 40), BoosterSettings(0.2, 1, 0, 1, 1, 1, 80))
@@ -101,13 +106,45 @@ def test_time_explanations_add_up_and_point_the_right_way(timed):
 
 def test_validation_and_update_cover_the_curve(timed):
     faster = cohort_of(1500, seed=7, late_speed=2)
-    result = update(timed, faster, "")
+    result = update(timed, faster, "", later_hazard=True)
     assert result.figures["late_ratio"] == pytest.approx(2, rel=0.15)
     before, after = (validate(each, faster, "") for each in (timed, result.model))
     assert json.loads(before.files()["metrics.json"])["c_index"]["low"] > 0.6
     was, now = (each.figures["curves"]["models"]["The blend, as served"]["by_day"][2] for each in (before, after))
     assert was["expected"] < was["observed"]["low"] < now["expected"] < now["observed"]["high"]
-    assert update(timed, cohort_of(500, seed=8), "").figures["late_ratio"] == 1
+    summary = to_plain_text(before.report.sections[0])
+    assert "its curve is below what was recorded" in summary
+    assert "its later risks are too low" in summary
+
+
+@pytest.mark.parametrize("late_speed", [1e-9, 0.3, 2])
+def test_no_change_changes_nothing_whatever_happens_later(timed, late_speed):
+    options = update_options(timed, cohort_of(500, seed=8, late_speed=late_speed), "")
+    unchanged = options["none"]
+    fresh = toy_frame(20, seed=5)
+    assert unchanged.figures["recommended"] == "none"
+    assert not unchanged.changes_risks
+    np.testing.assert_array_equal(unchanged.model.curve(fresh, DAYS), timed.curve(fresh, DAYS))
+    assert options["intercept"].model.lineage[-1]["late_ratio"] == 1
+    assert ("none+later" in options) == (late_speed > 0.1)
+    assert ("does not record all later events" in " ".join(advice(unchanged.figures))) == (late_speed < 1)
+
+
+def test_the_command_rescales_the_later_hazard_only_on_request(command, tmp_path):
+    parent = Path(__file__).parent / "frozen" / "format-1-curve"
+    frame = pd.read_csv(DEMO_COHORT, dtype=str, nrows=300)[eroc.load(parent).study.names]
+    outcomes = {"recurrence": ["yes", "yes", "no"] * 100, "follow_up_days": [200, 400, 900] * 100}
+    frame.assign(**outcomes).to_csv(tmp_path / "all.csv", index=False)
+    frame.assign(**outcomes | {"recurrence": ["yes", "no", "no"] * 100}).to_csv(tmp_path / "early.csv", index=False)
+
+    def run(name, *options):
+        return command("update", tmp_path / f"{name}.csv", "--model", parent, "--out", tmp_path / name, *options)
+
+    assert run("early")[0] == 0
+    assert eroc.load(tmp_path / "early").lineage[-1]["late_ratio"] == 1
+    assert "at least 10 events after the horizon" in run("early", "--later-hazard", "rescale")[2]
+    assert "new later hazard only" in run("all", "--method", "none", "--later-hazard", "rescale")[2]
+    assert "later hazard was then rescaled" in eroc.load(tmp_path / "all").provenance.notice
 
 
 def test_training_on_times_reports_and_stores_the_curve(command, tmp_path):

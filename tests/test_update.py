@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,12 +9,17 @@ import eroc
 from eroc.arrays import Z95, expit, logit
 from eroc.fitting.recalibration import Scores, compare_lines
 from eroc.locations import REFERENCE_MODEL
+from eroc.metrics.estimate import plain as as_data
 from eroc.metrics.logistic import fit_logistic, with_intercept
+from eroc.metrics.performance import performance
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
+from eroc.reports.advice import recommendation_sentences
+from eroc.reports.document import Bullets
+from eroc.reports.update import advice
 from eroc.workflows.update import update
-from eroc.workflows.validate import record_of
+from eroc.workflows.validate import record_of, validate
 
 
 def shifted(model, frame, intercept, slope):
@@ -77,6 +83,39 @@ def test_the_updated_folder_names_its_parent_and_knows_its_own_patients(command,
     for rows, alike in [(frame[3:], True), (cohort.tail(600), False)]:
         assert record_of(updated, read_cohort(Table(rows), model.study), "", 0)["nearly_seen"] == alike
     assert command("update", tmp_path / "in.csv", "--out", REFERENCE_MODEL)[0] == 2
+
+
+def test_advice_explains_every_interval_that_seems_to_disagree(model, cohort):
+    frame = cohort.head(250)
+    risk = np.asarray(model.score(frame))
+    scores = Scores.of(model, model.check(frame).values)
+    random = np.random.default_rng(3)
+    explained = 0
+    for seed in range(80):
+        truth = expit(random.uniform(-0.5, 0.5) + random.uniform(0.6, 1.5) * logit(risk))
+        outcomes = Outcomes((random.random(250) < truth).astype(float))
+        comparison = compare_lines(scores, outcomes, seed)
+        method = comparison.recommended
+        measures = performance(outcomes, risk, seed, 100)
+        figures = as_data({"recommendation": comparison.recommendation, "seen_before": ""})
+        [said] = recommendation_sentences(figures, as_data(measures))
+        assert said.startswith(
+            {"none": "No change", "intercept": "A new intercept is", "slope": "A new intercept and"}[method]
+        )
+        assert ("too cautious" in said) == (measures["calibration_slope"].low > 1 and method != "slope")
+        assert ("too extreme" in said) == (measures["calibration_slope"].high < 1 and method != "slope")
+        assert ("too low" in said) == (measures["observed_expected"].low > 1 and method == "none")
+        assert ("too high" in said) == (measures["observed_expected"].high < 1 and method == "none")
+        assert not ("no significant evidence" in said and "look" in said)
+        assert all(float(p) >= 0.025 for p in re.findall(r"p is (\S+), and must be under 0.025", said))
+        explained += "look" in said
+    assert explained >= 3
+
+
+def test_validate_and_update_give_one_recommendation(model, cohort):
+    patients = read_cohort(Table(shifted(model, cohort.head(250), 0.2, 1.4)), model.study)
+    [summary] = [each for each in validate(model, patients, "").report.sections[0].blocks if isinstance(each, Bullets)]
+    assert advice(update(model, patients, "").figures)[0] in summary.items
 
 
 def test_an_update_never_reverses_the_ranking(model, cohort):

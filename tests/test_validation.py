@@ -12,6 +12,7 @@ from eroc.metrics import decisions
 from eroc.metrics.estimate import plain
 from eroc.metrics.performance import performance
 from eroc.metrics.sample_size import validation_sizes
+from eroc.metrics.sufficiency import supported_performance
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
@@ -24,8 +25,7 @@ def sentences(count, intercept=0.0, slope=1.0):
     random = np.random.default_rng(1)
     log_odds = random.normal(-1, 1.4, count)
     event = typical_outcomes(expit(intercept + slope * log_odds), log_odds)
-    flow = {"patients": count, "events": event.sum(), "non_events": count - event.sum()}
-    return " ".join(verdict(plain({"flow": flow, "measures": performance(Outcomes(event), expit(log_odds), 0, 200)})))
+    return " ".join(verdict(plain({"measures": supported_performance(Outcomes(event), expit(log_odds), 0)})))
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_cohort_arguments(parser)
     add_model_argument(parser)
     parser.add_argument("--method", choices=["none", "intercept", "slope"], help="(default: the recommended one)")
+    parser.add_argument(
+        "--later-hazard",
+        choices=["keep", "rescale"],
+        default="keep",
+        help="the curve after the horizon; rescale only if the file records every later event (default: keep)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -24,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise ErocError("--out is the model being updated. Choose another folder, so that the parent is kept.")
     check_output_folder(args.out, args.file, for_model=True)
     cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
-    result = update(parent, cohort, file_hash, args.seed, args.method)
+    result = update(parent, cohort, file_hash, args.seed, args.method, args.later_hazard == "rescale")
     write_model(args.out, result.model, result.reports())
     say("\n".join([*advice(result.figures), result.model.signature]))
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")

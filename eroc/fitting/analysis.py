@@ -13,6 +13,7 @@ from eroc.metrics.description import table_one
 from eroc.metrics.estimate import Estimate
 from eroc.metrics.performance import auc_estimate, performance, point_632, roc_band
 from eroc.metrics.scores import weighted_mean
+from eroc.metrics.sufficiency import measurable
 from eroc.reading.cohort import Cohort
 
 
@@ -55,7 +56,7 @@ def by_centre(cohort: Cohort, names: list[str], group: Array, risks: Array, seed
     centres: list[dict[str, Any]] = []
     for number, name in enumerate(names):
         held = cohort.take(group == number)
-        testable = min(held.events, held.non_events) >= 2
+        testable = measurable(held.outcomes)
         own = {model: risk[group == number] for model, risk in zip(COMPARED, risks, strict=True) if model != UNSCALED}
         centres.append(
             {

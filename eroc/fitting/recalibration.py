@@ -1,6 +1,7 @@
 """Fitting a new intercept, or an intercept and a slope, and deciding whether the data call for either."""
 
 from dataclasses import dataclass, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import ndtr
 
 from eroc.arrays import Array, chunks, expit, logit
 from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.discrimination import separates
 from eroc.metrics.folds import outcome_folds
 from eroc.metrics.logistic import information, with_intercept
 from eroc.metrics.scores import log_loss
@@ -56,10 +58,39 @@ class Line(NamedTuple):
     p_value: float  # of the last term fitted, against leaving it as it is
 
 
+class Obstacle(StrEnum):
+    """Why a term is not recommended."""
+
+    SEPARATED = "separated"
+    REVERSES = "reverses"
+    CHANCE = "chance"
+    NO_GAIN = "no_gain"
+
+
+class Evidence(NamedTuple):
+    p_value: float
+    obstacle: Obstacle | None
+
+
+class Recommendation(NamedTuple):
+    method: str
+    intercept: Evidence
+    slope: Evidence
+
+    def refusal(self, method: str) -> Obstacle | None:
+        """What rules a method out even on request."""
+        fatal = method == "slope" and self.slope.obstacle in (Obstacle.SEPARATED, Obstacle.REVERSES)
+        return self.slope.obstacle if fatal else None
+
+
 class Comparison(NamedTuple):
     lines: dict[str, Line]
     held_out_risks: dict[str, Array]
-    recommended: str
+    recommendation: Recommendation
+
+    @property
+    def recommended(self) -> str:
+        return self.recommendation.method
 
 
 def fit_line(scores: Scores, event: Array, weight: Array, method: str) -> Line:
@@ -92,8 +123,19 @@ def compare_lines(scores: Scores, outcomes: Outcomes, seed: int) -> Comparison:
             risks[method][held] = scores.risk(fit_line(scores, event, seen, method).coefficients)[held]
     losses = {method: log_loss(event, logit(risk), weight) for method, risk in risks.items()}
     recommended = "none"
+    evidence = {}
     for method in METHODS[1:]:
-        line = lines[method]
-        if line.p_value < SIGNIFICANCE and losses[method] < losses[recommended] and line.coefficients[1] > 0:
+        evidence[method] = _evidence(lines[method], losses[method] < losses[recommended])
+        if method == "slope" and separates(event, scores.risk(_UNCHANGED), weight):
+            evidence[method] = Evidence(np.nan, Obstacle.SEPARATED)
+        if evidence[method].obstacle is None:
             recommended = method
-    return Comparison(lines, risks, recommended)
+    return Comparison(lines, risks, Recommendation(recommended, evidence["intercept"], evidence["slope"]))
+
+
+def _evidence(line: Line, lowers_loss: bool) -> Evidence:
+    if line.coefficients[1] <= 0:
+        return Evidence(line.p_value, Obstacle.REVERSES)
+    if not line.p_value < SIGNIFICANCE:
+        return Evidence(line.p_value, Obstacle.CHANCE)
+    return Evidence(line.p_value, None if lowers_loss else Obstacle.NO_GAIN)

@@ -15,6 +15,9 @@ from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
 from eroc.risk.uncertainty import Uncertainty
 
+_LINE_LIMIT = "Recalibration moves all risks together. It does not change how patients rank, and is not a validation."
+_LATER_LIMIT = "Its later hazard was rescaled on the assumption that every event after the horizon was recorded."
+
 
 def updated_model(parent: Model, cohort: Cohort, method: str, line: Line, late_ratio: float = 1.0) -> Model:
     """`late_ratio` multiplies the curve's hazard after the horizon."""
@@ -40,7 +43,7 @@ def updated_model(parent: Model, cohort: Cohort, method: str, line: Line, late_r
     if method != "none":
         ensemble = replace(parent.ensemble, calibrations=[*parent.ensemble.calibrations, Calibration(intercept, slope)])
         model = replace(model, ensemble=ensemble, uncertainty=_carry_uncertainty(parent.uncertainty, line))
-    if curves := parent.curves:
+    if late_ratio != 1 and (curves := parent.curves):
         shift = np.log(late_ratio) * (curves.days[:-1] >= parent.study.outcome.horizon)
         model = replace(model, curves=replace(curves, log_baseline=curves.log_baseline + shift))
     return with_version(model)
@@ -67,11 +70,14 @@ def _provenance(parent: Model, lineage: list[dict[str, Any]]) -> Provenance:
     last = updates[-1]
     patients = f"{last['patients']:,} {'simulated' if last['simulated'] else 'real'} patients"
     effects = "; its field effects are still simulated" if lineage[0]["simulated"] else ""
-    limit = "Recalibration moves all risks together. It does not change how patients rank, and is not a validation."
+    limits = [_LINE_LIMIT] if last["method"] != "none" else []
+    if last["late_ratio"] != 1:
+        limits.append(_LATER_LIMIT)
     when = "last" if updates[1:] else "then"
+    done = f"It was {when} recalibrated" if last["method"] != "none" else f"Its later hazard was {when} rescaled"
     return Provenance(
         name=parent.provenance.name.removesuffix(", updated") + ", updated",
-        notice=f"{updates[0]['parent_notice']} It was {when} recalibrated on {patients}{effects}.",
+        notice=f"{updates[0]['parent_notice']} {done} on {patients}{effects}.",
         simulated=parent.provenance.simulated or last["simulated"],
-        limits=list(dict.fromkeys([*parent.provenance.limits, limit])),
+        limits=list(dict.fromkeys([*parent.provenance.limits, *limits])),
     )

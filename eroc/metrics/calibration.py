@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import chdtrc
 
 from eroc.arrays import Z95, Array, expit, logit
+from eroc.metrics.discrimination import separates
 from eroc.metrics.logistic import fit_logistic, robust_covariance, with_intercept
 
 
@@ -37,8 +38,8 @@ def calibration_intercept(outcome: Array, risk: Array, weight: Array) -> Array:
 
 
 def calibration_slope(outcome: Array, risk: Array, weight: Array) -> Array:
-    """Cox (1958). NaN if every patient has the same risk or the same outcome."""
-    if not (_varies(risk, weight) and _varies(outcome, weight)):
+    """Cox (1958). NaN if every patient has the same risk or the same outcome, or if separation makes it infinite."""
+    if not (_varies(risk, weight) and _varies(outcome, weight)) or separates(outcome, risk, weight):
         return np.full(weight.shape[:-1], np.nan)
     return fit_logistic(with_intercept(logit(risk)), outcome, weight)[..., 1]
 
@@ -69,6 +70,8 @@ def calibration_curve(outcome: Array, risk: Array, weight: Array) -> Band:
     log_odds = logit(risk)
     knots = np.unique(np.quantile(log_odds, [0.05, 0.35, 0.65, 0.95] if outcome.sum() >= 100 else [0.1, 0.5, 0.9]))
     grid = np.linspace(np.quantile(risk, 0.01), np.quantile(risk, 0.99), 50)
+    if separates(outcome, risk, weight):
+        return Band(grid, *np.full((3, len(grid)), np.nan))
     design, grid_design = _spline(log_odds, knots), _spline(logit(grid), knots)
     coefficients = fit_logistic(design, outcome, weight)
     covariance = robust_covariance(design, outcome, weight, expit((design @ coefficients).clip(-30, 30)))

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from eroc.arrays import Array
-from eroc.metrics.estimate import Estimate
+from eroc.arrays import Z95, Array
+from eroc.metrics.estimate import UNDEFINED, Estimate
 
 
 def weight_by_score(outcome: Array, score: Array, weight: Array) -> tuple[Array, Array]:
@@ -29,13 +29,34 @@ def auc(outcome: Array, score: Array, weight: Array) -> Array:
 def delong(outcome: Array, score: Array, other_score: Array | None = None) -> Estimate:
     """The AUC, or the paired difference of two, with the interval of DeLong, DeLong and Clarke-Pearson (1988)."""
     if min(outcome.sum(), (1 - outcome).sum()) < 2:
-        return Estimate(np.nan, np.nan, np.nan)
+        return UNDEFINED
     placements = _placements(outcome, score)
     if other_score is not None:
         placements -= _placements(outcome, other_score)
     events, others = placements[outcome == 1], placements[outcome == 0]
     error = np.sqrt(events.var(ddof=1) / len(events) + others.var(ddof=1) / len(others))
     return Estimate.normal(events.mean(), error, 0 if other_score is None else -1, 1)
+
+
+def separates(outcome: Array, score: Array, weight: Array) -> bool:
+    """Whether the two outcomes' scores do not overlap, among patients who count in any row of `weight`."""
+    counted = np.atleast_2d(weight).any(axis=0)
+    events, others = (score[counted & (outcome == each)] for each in (1, 0))
+    if not (len(events) and len(others)) or np.ptp(score[counted]) == 0:
+        return False
+    return bool(events.min() >= others.max() or events.max() <= others.min())
+
+
+def score_interval(area: float, events: int, others: int) -> Estimate:
+    """Newcombe's (2006) interval, which keeps a width at an AUC of 0 or 1: every t with (area - t)² <= z² V(t).
+
+    V(t) = t (1 - t) [1 + (N - 1) ((1 - t) / (2 - t) + t / (1 + t))] / (events × others), N being their mean.
+    """
+    t = np.r_[np.linspace(0, 1, 100_001), area]
+    shape = (1 - t) / (2 - t) + t / (1 + t)
+    variance = t * (1 - t) * (1 + ((events + others) / 2 - 1) * shape) / (events * others)
+    plausible = t[(area - t) ** 2 <= Z95**2 * variance]
+    return Estimate(area, float(plausible.min()), float(plausible.max()))
 
 
 def _placements(outcome: Array, score: Array) -> Array:

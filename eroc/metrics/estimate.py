@@ -26,6 +26,9 @@ class Estimate(NamedTuple):
         return cls(float(values[0]), low, high)
 
 
+UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+
+
 def plain(value: Any) -> Any:
     """Results as JSON data. A figure that could not be computed becomes null."""
     if hasattr(value, "_asdict"):

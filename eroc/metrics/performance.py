@@ -7,9 +7,10 @@ import numpy as np
 from eroc.arrays import Array, logit
 from eroc.metrics.calibration import Band, calibration_intercept, calibration_slope, observed_expected
 from eroc.metrics.censoring import censoring_weights, follow_up_too_short
-from eroc.metrics.discrimination import auc, delong, sensitivities
+from eroc.metrics.discrimination import auc, delong, score_interval, sensitivities, separates
 from eroc.metrics.estimate import Estimate
 from eroc.metrics.scores import brier, log_losses, weighted_mean
+from eroc.metrics.selection import independent_sum
 from eroc.reading.outcomes import Outcomes
 
 BOOTSTRAPS = 1000
@@ -37,7 +38,23 @@ def bootstrap(statistic: Callable[[Array], Array], outcomes: Outcomes, seed: int
 
 
 def auc_estimate(outcomes: Outcomes, score: Array, seed: int, other_score: Array | None = None) -> Estimate:
-    """The AUC, or its paired difference from that of `other_score`: by DeLong unless somebody was lost."""
+    """The AUC, or its paired difference from that of `other_score`.
+
+    The usual intervals have no width when the ranking is perfect, so a score interval then takes over.
+    """
+    area = _usual_auc(outcomes, score, seed, other_score)
+    if not area.high - area.low < 1e-9:
+        return area
+    if other_score is None:
+        return score_interval(min(area.estimate, 1.0), outcomes.events, outcomes.non_events)
+    if np.array_equal(*(np.unique(each, return_inverse=True)[1] for each in (score, other_score))):
+        return area  # one ranking cannot differ from itself
+    own, other = (auc_estimate(outcomes, each, seed) for each in (score, other_score))
+    return independent_sum(own, Estimate(-other.estimate, -other.high, -other.low))
+
+
+def _usual_auc(outcomes: Outcomes, score: Array, seed: int, other_score: Array | None) -> Estimate:
+    """By DeLong unless somebody was lost."""
     if not outcomes.lost.any():
         return delong(outcomes.event, score, other_score)
 
@@ -76,6 +93,8 @@ def performance(outcomes: Outcomes, risk: Array, seed: int, resamples: int = BOO
 def roc_band(outcomes: Outcomes, score: Array, seed: int) -> Band:
     grid = np.linspace(0, 1, 51)
     curves = bootstrap(lambda weight: sensitivities(outcomes.event, score, weight, grid), outcomes, seed)
+    if separates(outcomes.event, score, ~outcomes.lost):  # every resample would agree
+        return Band(grid, curves[0], *np.full((2, len(grid)), np.nan))
     return Band(grid, curves[0], *np.nanquantile(curves[1:], [0.025, 0.975], axis=0))
 
 

@@ -5,9 +5,7 @@ import math
 import numpy as np
 
 from eroc.arrays import Z95, Array
-from eroc.metrics.estimate import Estimate
-
-_UNDEFINED = Estimate(math.nan, math.nan, math.nan)
+from eroc.metrics.estimate import UNDEFINED, Estimate
 
 
 def selection_measures(event: Array, selected: Array, weight: Array, prevalence: float | None) -> dict[str, Estimate]:
@@ -25,7 +23,7 @@ def selection_measures(event: Array, selected: Array, weight: Array, prevalence:
         false_negative = _scaled(_complement(sensitivity), prevalence)
         positive_value = _share_of_both(true_positive, false_positive)
         negative_value = _share_of_both(true_negative, false_negative)
-        share = _sum(true_positive, false_positive)
+        share = independent_sum(true_positive, false_positive)
     return {
         "sensitivity": sensitivity,
         "specificity": specificity,
@@ -38,7 +36,7 @@ def selection_measures(event: Array, selected: Array, weight: Array, prevalence:
 def wilson(counted: Array, weight: Array) -> Estimate:
     """A weighted share with Wilson's (1927) interval, at Kish's effective size n = (sum w)² / sum w²."""
     if not weight.any():
-        return _UNDEFINED
+        return UNDEFINED
     share = min(float(weight @ counted / weight.sum()), 1.0)
     pull = Z95**2 * float(weight @ weight / weight.sum() ** 2)  # z² / n
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
@@ -54,7 +52,7 @@ def _complement(share: Estimate) -> Estimate:
     return Estimate(1 - share.estimate, 1 - share.high, 1 - share.low)
 
 
-def _sum(first: Estimate, second: Estimate) -> Estimate:
+def independent_sum(first: Estimate, second: Estimate) -> Estimate:
     """Of independent estimates, by recovering their variances from their limits (MOVER; Zou and Donner 2008)."""
     total = first.estimate + second.estimate
     below = math.hypot(first.estimate - first.low, second.estimate - second.low)
@@ -65,7 +63,7 @@ def _sum(first: Estimate, second: Estimate) -> Estimate:
 def _share_of_both(part: Estimate, rest: Estimate) -> Estimate:
     total = part.estimate + rest.estimate
     if not total:
-        return _UNDEFINED
+        return UNDEFINED
     return Estimate(part.estimate / total, _lowest_share(part, rest), 1 - _lowest_share(rest, part))
 
 

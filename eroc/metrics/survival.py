@@ -7,9 +7,11 @@ import numpy as np
 
 from eroc.arrays import Array, kernel
 from eroc.metrics.censoring import censoring_weights
-from eroc.metrics.estimate import Estimate
+from eroc.metrics.estimate import UNDEFINED, Estimate
 from eroc.metrics.performance import auc_estimate, bootstrap
 from eroc.metrics.scores import brier, weighted_mean
+from eroc.metrics.selection import wilson
+from eroc.metrics.sufficiency import FEWEST_TO_MEASURE, measurable
 from eroc.reading.cohort import Cohort
 from eroc.reading.outcomes import CENSORED, EVENT, Outcomes
 from eroc.risk.curves import SERVED_CURVE, landmarks
@@ -113,7 +115,7 @@ def curve_performance(outcomes: Outcomes, days: Array, curves: Array, seed: int)
     def both(counts: Array) -> Array:
         return np.column_stack([concordance.harrell(counts), concordance.uno(counts, days[-1])])
 
-    harrell, uno = map(Estimate.percentile, bootstrap(both, Outcomes(outcomes.status), seed).T)
+    harrell, uno = map(_concordance_estimate, bootstrap(both, Outcomes(outcomes.status), seed).T)
     thirds = np.array_split(np.argsort(score, kind="stable"), 3)
     return {
         "c_index": harrell,
@@ -125,6 +127,12 @@ def curve_performance(outcomes: Outcomes, days: Array, curves: Array, seed: int)
     }
 
 
+def _concordance_estimate(values: Array) -> Estimate:
+    """Resamples of a perfect ranking all agree, which is no measure of certainty."""
+    found = Estimate.percentile(values)
+    return found if found.low < found.high else UNDEFINED._replace(estimate=found.estimate)
+
+
 def _group_curves(outcomes: Outcomes, days: Array, curves: Array) -> dict[str, Array]:
     observed = observed_curves(outcomes, days)["aalen_johansen"]
     return {"predicted": curves.mean(axis=0), "observed": np.where(days <= outcomes.timed_days.max(), observed, np.nan)}
@@ -133,16 +141,21 @@ def _group_curves(outcomes: Outcomes, days: Array, curves: Array) -> dict[str, A
 def _on_day(outcomes: Outcomes, days: Array, curves: Array, day: float, seed: int) -> dict[str, Any]:
     """The AUC is cumulative and dynamic: events before the day against everyone else, competing events included."""
     then, risk = replace(outcomes, horizon=day), np.array([np.interp(day, days, curve) for curve in curves])
-    observed = Estimate.percentile(bootstrap(lambda weight: weighted_mean(then.event, weight), then, seed))
-    return {"day": day, "auc": auc_estimate(then, risk, seed), "observed": observed, "expected": risk.mean()}
+    if measurable(then):
+        area = auc_estimate(then, risk, seed)
+        observed = Estimate.percentile(bootstrap(lambda weight: weighted_mean(then.event, weight), then, seed))
+    else:
+        area = UNDEFINED
+        observed = wilson(then.event, censoring_weights(then, np.ones(len(then))))
+    return {"day": day, "auc": area, "observed": observed, "expected": risk.mean()}
 
 
 def validate_curves(model: Model, cohort: Cohort, seed: int) -> dict[str, Any] | None:
-    """As far as both the model and this cohort's follow-up go; None if that is nowhere."""
+    """As far as both the model and this cohort's follow-up go; None if too few events fall in that time."""
     if model.curves is None or not cohort.outcomes.gives_curves:
         return None
     last = min(supported_days(cohort.outcomes), model.curves.days[-1])
-    if last <= 0 or not (cohort.outcomes.status == EVENT).any():
+    if replace(cohort.outcomes, horizon=last).events < FEWEST_TO_MEASURE:
         return None
     days = np.r_[model.curves.days[model.curves.days < last], last]
     curves = model.course(cohort.values).risk_by(days)

@@ -7,23 +7,34 @@ import numpy as np
 from eroc.arrays import Array, logit
 from eroc.metrics import decisions
 from eroc.metrics.calibration import calibration_curve
-from eroc.metrics.censoring import censoring_weights, follow_up_too_short
+from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.description import cohort_flow, describe_fields
 from eroc.metrics.performance import auc_estimate, performance, roc_band
 from eroc.metrics.sample_size import planning_auc, training_size, validation_sizes
+from eroc.metrics.sufficiency import FEWEST_TO_RELY_ON, blank, measurable, supported_performance
 from eroc.metrics.survival import validate_curves
 from eroc.metrics.trials import precision_gain
 from eroc.reading.cohort import Cohort
 from eroc.risk.model import Model
 
-FEWEST_TO_MEASURE, FEWEST_TO_RELY_ON = 10, 100  # patients in the smaller outcome class; 100 is Collins et al. (2016)
+_NEED_BOTH_OUTCOMES = (
+    "roc",
+    "calibration",
+    "net_benefit",
+    "needed",
+    "training_size",
+    "accuracy",
+    "cut_point",
+    "precision_gain",
+    "stage",
+)
 _USUAL_SUBGROUPS = ("sex", "age", "treatment")
 
 
 def validation_figures(model: Model, cohort: Cohort, risk: Array, seed: int) -> dict[str, Any]:
     outcomes, flow = cohort.outcomes, cohort_flow(cohort)
     event, weight = outcomes.event, censoring_weights(outcomes)
-    measures = performance(outcomes, risk, seed)
+    measures = supported_performance(outcomes, risk, seed)
     area = float(np.nan_to_num(measures["auc"].estimate, nan=0.5))
     needed = validation_sizes(flow["rate"], planning_auc(area), logit(risk))
     benefit = {"This model": decisions.net_benefit(event, risk, weight)}
@@ -53,6 +64,8 @@ def validation_figures(model: Model, cohort: Cohort, risk: Array, seed: int) -> 
         benefit["Stage"] = decisions.net_benefit(event, rates[stage], weight)
     benefit["Treat all"] = decisions.net_benefit(event, np.ones(len(risk)), weight)
     benefit["Treat none"] = np.zeros(len(decisions.THRESHOLDS))
+    if not measurable(outcomes):
+        figures |= {key: blank(figures[key]) for key in _NEED_BOTH_OUTCOMES if key in figures}
     return figures
 
 
@@ -82,11 +95,10 @@ def subgroups(model: Model, cohort: Cohort) -> list[tuple[str, Array]]:
 
 def group_figures(name: str, group: Cohort, risk: Array, seed: int) -> dict[str, Any]:
     smaller = min(group.events, group.non_events)
-    measurable = smaller >= FEWEST_TO_MEASURE and not follow_up_too_short(group.outcomes)
     return {
         "name": name,
         "patients": len(group),
         "events": group.events,
         "small": smaller < FEWEST_TO_RELY_ON,
-        "measures": performance(group.outcomes, risk, seed) if measurable else {},
+        "measures": performance(group.outcomes, risk, seed) if measurable(group.outcomes) else {},
     }

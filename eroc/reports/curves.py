@@ -24,7 +24,7 @@ def performance_blocks(figures: dict[str, Any]) -> list[Block]:
     ]
     by_day = [
         [period(on["day"]), f"{on['expected']:.1%}", with_interval(on["observed"], ".1%")]
-        + [with_interval(each["by_day"][i]["auc"], ".2f") for each in models.values()]
+        + [_area(each["by_day"][i]["auc"]) for each in models.values()]
         for i, on in enumerate(served["by_day"])
     ]
     means = [charts.line("Mean predicted", years, served["predicted"], 0)]
@@ -50,6 +50,10 @@ def performance_blocks(figures: dict[str, Any]) -> list[Block]:
         ),
         Chart(charts.figure(thirds, *axes), "Predicted (lines) and observed (dots), by thirds of predicted risk."),
     ]
+
+
+def _area(area: dict[str, Any]) -> str:
+    return "Too few to tell" if area["estimate"] is None else with_interval(area, ".2f")
 
 
 def curve_sections(model: Model) -> list[Section]:
@@ -82,18 +86,17 @@ def _cox(study: Study, cox: dict[str, Any]) -> list[Block]:
         rows.append([f"{predictor.label}: {unit}", with_interval(ratio), p_value(term["proportional_p"])])
     if not rows:
         return [Text("Cox regression kept no field after backward selection by AIC.")]
-    doubt = (
-        "doubtful; the forest and the AFT model do not assume it"
-        if cox["proportional_p"] < 0.05
-        else "not contradicted"
-    )
     return [
         Grid(["Cox regression, after backward selection by AIC", "Hazard ratio", "Proportional hazards, p"], rows),
-        Note(
-            f"The global test has p {p_value(cox['proportional_p'])}, so proportional hazards is {doubt}. "
-            "Intervals ignore the selection, and so are too narrow."
-        ),
+        Note(f"{proportional_sentence(cox['proportional_p'])} Intervals ignore the selection, and so are too narrow."),
     ]
+
+
+def proportional_sentence(p: float | None) -> str:
+    if p is None:
+        return "Proportional hazards could not be tested."
+    doubt = "doubtful; the forest and the AFT model do not assume it" if p < 0.05 else "not contradicted"
+    return f"The global test has p {p_value(p)}, so proportional hazards is {doubt}."
 
 
 def _trees(study: Study, summary: dict[str, Any]) -> list[Block]:

@@ -17,6 +17,7 @@ _COLUMNS = {
     "negative_predictive_value": "Negative predictive value",
     "share_positive": "Patients at or above",
 }
+_FLAWLESS = " That 100% is for these patients only: there are too few to tell how often it would err in others."
 USUAL_THRESHOLDS = range(10, 100, 10)
 
 
@@ -30,12 +31,14 @@ def _accuracy_grid(accuracy: dict[str, Any], percentages: Sequence[int], cut: di
 
 
 def cut_point_sentence(cut: dict[str, Any]) -> str:
+    flawless = any(number(cut[key], ".0%") == "100%" for key in ("sensitivity", "specificity"))
     return (
         f"If a missed event costs {cut['cost']:g} times as much as a false alarm and "
         f"{_percent(cut['prevalence'])} of patients have one, the threshold closest to the ROC curve's corner is "
         f"{cut['threshold']:.0%} "
         f"({cut['lowest_threshold']:.0%} to {cut['highest_threshold']:.0%} across folds). Cross-validated, its "
         f"sensitivity is {number(cut['sensitivity'], '.0%')} and its specificity {number(cut['specificity'], '.0%')}."
+        f"{_FLAWLESS if flawless else ''}"
     )
 
 

@@ -141,9 +141,10 @@ def _calibration(model: Model) -> list[Block]:
 
 def _centres(result: dict[str, Any] | None) -> list[Block]:
     if not result or not result["mean"]:
-        return [Text("Not done: it needs a centre column with at least two centres that have both outcomes.")]
+        return [Text("Not done: it needs two or more centres, and under 10 of either outcome is too few to tell.")]
     rows = [
-        [centre["name"], f"{centre['patients']:,}", f"{centre['events']:,}", with_interval(centre["auc"].get(ENSEMBLE))]
+        [centre["name"], f"{centre['patients']:,}", f"{centre['events']:,}"]
+        + [with_interval(centre["auc"][ENSEMBLE]) if centre["auc"] else "Too few to tell"]
         + [with_interval(centre["measures"].get(key), ".2f") for key in ("observed_expected", "calibration_slope")]
         for centre in result["centres"]
     ]
@@ -154,5 +155,8 @@ def _centres(result: dict[str, Any] | None) -> list[Block]:
             "The ensemble's AUC in each centre when tuned and fitted without it, with 95% intervals.",
         ),
         Grid(["Centre", "Patients", "Events", "AUC", "Observed / expected", "Calibration slope"], rows),
-        Note("The mean is weighted by patients. Centres with under 10 patients, or beyond the largest 20, are pooled."),
+        Note(
+            "The mean is of the centres measured, weighted by patients. "
+            "Centres with under 10 patients, or beyond the largest 20, are pooled."
+        ),
     ]

@@ -4,37 +4,37 @@ from typing import Any
 
 from eroc.reading.account import Account
 from eroc.reports import charts
+from eroc.reports.advice import later_hazard_sentences, recommendation_sentences
 from eroc.reports.cohort_tables import flow_blocks
 from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
-from eroc.reports.numbers import MISSING, p_value, with_interval
+from eroc.reports.numbers import MISSING, number, p_value, with_interval
 from eroc.reports.reading import with_reading
 from eroc.reports.training import measures_grid
 from eroc.reports.validation import caveats, over_time, record_grid, subtitle
 from eroc.risk.model import Model
 
 METHOD_NAMES = {"none": "No change", "intercept": "New intercept", "slope": "New intercept and slope"}
-_ADVICE = {
-    "none": (
-        "No change is recommended: there is no significant evidence that one would help. "
-        "That does not show the model to be right."
-    ),
-    "intercept": "A new intercept is recommended: risks here are significantly different overall.",
-    "slope": "A new intercept and slope are recommended: the spread of risks here is significantly different.",
-}
+
+
+def option_name(figures: dict[str, Any]) -> str:
+    name = METHOD_NAMES[figures["method"]]
+    if figures["late_ratio"] == 1:
+        return name
+    return "New later hazard only" if figures["method"] == "none" else f"{name}, with a new later hazard"
 
 
 def advice(figures: dict[str, Any]) -> list[str]:
-    said = [_ADVICE[figures["recommended"]]]
-    if figures["seen_before"]:
-        said = ["No change is recommended, because the model has already seen these patients."]
-    if figures["method"] != figures["recommended"]:
-        said.append(f"At your request, this model has instead: {METHOD_NAMES[figures['method']].lower()}.")
-    if late := figures["late_events"]:
-        change = "left as it is" if figures["late_ratio"] == 1 else f"multiplied by {figures['late_ratio']:.2f}"
+    said = recommendation_sentences(figures, figures["methods"]["none"]["measures"])
+    if figures["method"] != figures["recommended"] or figures["late_ratio"] != 1:
+        said.append(f"At your request, this model has instead: {option_name(figures).lower()}.")
+    said += later_hazard_sentences(figures["late_events"])
+    if figures["late_ratio"] != 1:
         said.append(
-            f"After the horizon there were {late['observed']:,} events where the curve expected "
-            f"{late['expected']:,.0f} (p {p_value(late['p_value'])}), so its later hazard is {change}."
+            f"The later hazard is multiplied by {figures['late_ratio']:.3g}, which is right only if the file records "
+            "every event after the horizon."
         )
+    elif figures["late_events"]:
+        said.append("The later hazard is left as it is.")
     if figures["flow"]["patients"] >= (needed := figures["training_size"]["needed"]):
         said.append(
             f"This cohort is large enough to fit a model of its own (Riley's criteria ask for {needed:,} patients): "
@@ -50,7 +50,7 @@ def comparison_grid(figures: dict[str, Any]) -> Grid:
             with_interval(each["intercept"], ".2f") if method != "none" else "0",
             with_interval(each["slope"], ".2f") if method == "slope" else "1",
             p_value(each["p_value"]),
-            f"{each['measures']['log_loss']['estimate']:.4f}",
+            number(each["measures"]["log_loss"]["estimate"], ".4f"),
             with_interval(each["loss_change"], "+.4f") if method != "none" else MISSING,
         ]
         for method, each in figures["methods"].items()

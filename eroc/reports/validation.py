@@ -1,10 +1,13 @@
 """The validation report."""
 
+from collections.abc import Callable
 from typing import Any
 
 from eroc.metrics.decisions import THRESHOLDS
+from eroc.metrics.sufficiency import FEWEST_TO_MEASURE, FEWEST_TO_RELY_ON
 from eroc.reading.account import Account
 from eroc.reports import charts
+from eroc.reports.advice import later_hazard_sentences, recommendation_sentences
 from eroc.reports.cohort_tables import flow_blocks, follow_up_reminder, missingness, side_by_side
 from eroc.reports.curves import performance_blocks
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
@@ -13,37 +16,50 @@ from eroc.reports.reading import with_reading
 from eroc.reports.thresholds import precision_blocks, threshold_blocks
 from eroc.reports.training import MEASURES, measures_grid
 from eroc.reports.tripod import tripod_section
-from eroc.reports.verdict import verdict
+from eroc.reports.verdict import TOO_FEW, curve_verdict, too_few, verdict
 from eroc.risk.model import Model
 
 Figures = dict[str, Any]
 THRESHOLD_SECTION = "Choosing a threshold"
+_NEEDS_MORE = f"{TOO_FEW}: this needs at least {FEWEST_TO_MEASURE} with the outcome and {FEWEST_TO_MEASURE} without."
 _WIDTHS = {"observed_expected": 0.2, "auc": 0.1, "calibration_slope": 0.2}
 
 
 def validation_report(model: Model, figures: Figures, account: Account) -> Document:
+    def if_enough(blocks: Callable[[], list[Block]]) -> list[Block]:
+        return [Text(_NEEDS_MORE)] if too_few(figures) else blocks()
+
     details: dict[str, list[Block]] = {
-        "Is the cohort big enough?": _sample_size(figures),
+        "Is the cohort big enough?": if_enough(lambda: _sample_size(figures)),
         "Patients": _patients(model, figures),
-        "Ranking and decisions": _decisions(model, figures),
+        "Ranking and decisions": if_enough(lambda: _decisions(model, figures)),
         "Risk over time": over_time(model, figures),
-        "Subgroups": _groups(figures["subgroups"], "The file has no subgroups to compare."),
+        "Subgroups": if_enough(lambda: _groups(figures["subgroups"], "The file has no subgroups to compare.")),
         "Patients outside the model": _outside(figures),
-        THRESHOLD_SECTION: threshold_blocks(figures, model.study.outcome.phrase),
-        "Adjusting a trial for the score": precision_blocks(figures["precision_gain"]),
+        THRESHOLD_SECTION: if_enough(lambda: threshold_blocks(figures, model.study.outcome.phrase)),
+        "Adjusting a trial for the score": if_enough(lambda: precision_blocks(figures["precision_gain"])),
         "Model and methods": _methods(model, figures),
     }
-    calibration = charts.calibration_chart({"Observed": figures["calibration"]}, figures["histogram"])
-    caption = "Observed against predicted risk with its 95% band, over a histogram of the risks. The diagonal is ideal."
     sections = [
-        Section("In short", [*caveats(model, figures), Bullets([*verdict(figures), _size_sentence(figures)])]),
-        Section("Performance", [measures_grid(figures["measures"]), Chart(calibration, caption)]),
+        Section("In short", [*caveats(model, figures), Bullets(_summary(model, figures))]),
+        Section("Performance", if_enough(lambda: _performance(figures))),
         *(Section(title, blocks, detail=True) for title, blocks in details.items() if blocks),
     ]
     title = "Not a validation: the model has seen these patients" if figures["seen_before"] else "Validation report"
     return Document(
         title, subtitle(model, figures), model.provenance.notice, [*with_reading(sections, account), tripod_section()]
     )
+
+
+def _summary(model: Model, figures: Figures) -> list[str]:
+    curve = [curve_verdict(figures["curves"]), *later_hazard_sentences(figures["late_events"])] if model.curves else []
+    return [*verdict(figures), *recommendation_sentences(figures, figures["measures"]), *curve, size_sentence(figures)]
+
+
+def _performance(figures: Figures) -> list[Block]:
+    calibration = charts.calibration_chart({"Observed": figures["calibration"]}, figures["histogram"])
+    caption = "Observed against predicted risk with its 95% band, over a histogram of the risks. The diagonal is ideal."
+    return [measures_grid(figures["measures"]), Chart(calibration, caption)]
 
 
 def subtitle(model: Model, figures: Figures) -> str:
@@ -74,7 +90,11 @@ def caveats(model: Model, figures: Figures) -> list[Block]:
     return [Text(sentence) for sentence in said]
 
 
-def _size_sentence(figures: Figures) -> str:
+def size_sentence(figures: Figures) -> str:
+    if too_few(figures):
+        return (
+            f"A reliable validation needs at least {FEWEST_TO_RELY_ON} patients with the outcome, and as many without."
+        )
     patients, needed = figures["flow"]["patients"], max(figures["needed"].values())
     if patients >= needed:
         return "The cohort is big enough for precise estimates, by Riley's criteria."
@@ -133,9 +153,7 @@ def _decisions(model: Model, figures: Figures) -> list[Block]:
 def over_time(model: Model, figures: Figures) -> list[Block]:
     if figures["curves"]:
         return performance_blocks(figures["curves"])
-    return (
-        [Text("The curve was not tested: that needs follow-up times for at least 20 patients.")] if model.curves else []
-    )
+    return [Text(curve_verdict(None))] if model.curves else []
 
 
 def _groups(groups: list[Figures], if_none: str) -> list[Block]:

@@ -3,42 +3,62 @@
 from typing import Any
 
 from eroc.reports.numbers import with_interval
+from eroc.reports.wording import period
+from eroc.risk.curves import SERVED_CURVE
 
 Estimate = dict[str, Any]
 
-FEWEST_EVENTS = 10
 CLOSE_ENOUGH = (0.8, 1.25)  # an interval inside this shows agreement; one that merely includes 1 does not
 _FRACTIONS = {
     0.05: "a twentieth",
     0.1: "a tenth",
+    1 / 7: "a seventh",
     0.2: "a fifth",
     0.25: "a quarter",
     1 / 3: "a third",
+    0.4: "two fifths",
     0.5: "a half",
-    2 / 3: "two thirds",
 }
 TOO_FEW = "There are too few patients to tell"
 
 
+def too_few(figures: dict[str, Any]) -> bool:
+    """Whether the analysis left its figures blank for want of patients."""
+    return figures["measures"]["auc"]["estimate"] is None
+
+
 def verdict(figures: dict[str, Any]) -> list[str]:
-    measures, flow = figures["measures"], figures["flow"]
-    enough = min(flow["events"], flow["non_events"]) >= FEWEST_EVENTS
-    expected_enough = measures["expected"]["estimate"] * flow["patients"] >= 2 * FEWEST_EVENTS
-    sentences = [
-        _ranking(measures["auc"]) if enough else f"{TOO_FEW} whether it ranks patients well.",
-        _level(measures, enough or (expected_enough and flow["non_events"] >= FEWEST_EVENTS)),
-        _spread(measures["calibration_slope"], enough),
-    ]
-    if "stage" in figures and enough:
+    measures = figures["measures"]
+    sentences = [_ranking(measures["auc"]), _level(measures), _spread(measures["calibration_slope"], measures["auc"])]
+    if "stage" in figures and not too_few(figures):
         sentences.append(_against_stage(figures["stage"]["gain"]))
     return sentences
 
 
+def curve_verdict(curves: dict[str, Any] | None) -> str:
+    """On the last of the days that the report quotes."""
+    days = curves["models"][SERVED_CURVE]["by_day"] if curves else []
+    if not days:
+        return "Its curve over time was not tested: follow-up times are missing, or there are too few patients to tell."
+    last = days[-1]
+    if last["expected"] > last["observed"]["high"]:
+        finding = "is above what was recorded"
+    elif last["expected"] < last["observed"]["low"]:
+        finding = "is below what was recorded"
+    else:
+        finding = "is within the interval of what was recorded"
+    return f"At {period(last['day'])} its curve {finding}: {_predicted(last['expected'], last['observed'])}."
+
+
 def _ranking(area: Estimate) -> str:
+    if area["estimate"] is None:
+        return f"{TOO_FEW} whether it ranks patients well."
     if area["low"] >= 0.75:
         finding = "It ranks patients well"
     elif area["low"] >= 0.65:
         finding = "It ranks patients fairly well"
+    elif area["high"] < 0.5:
+        finding = "It ranks patients worse than chance"
     elif area["high"] < 0.6:
         finding = "It does not rank patients usefully"
     elif area["low"] <= 0.5:
@@ -50,31 +70,47 @@ def _ranking(area: Estimate) -> str:
     return f"{finding}: AUC {with_interval(area, '.2f')}."
 
 
-def _about(fraction: float) -> str:
-    if fraction > 0.75:
-        return f"by a factor of about {1 + fraction:.1f}"
-    return f"by about {_FRACTIONS[min(_FRACTIONS, key=lambda each: abs(each - fraction))]}"
+def _by_how_much(ratio: float) -> str:
+    """`ratio` is observed over predicted. A small error is given as a fraction of the observed risk."""
+    factor = max(ratio, 1 / ratio)
+    if factor >= 1.5:
+        return f"by a factor of about {factor:,.{1 if factor < 10 else 0}f}"
+    error = abs(1 / ratio - 1)
+    if error < min(_FRACTIONS):
+        return f"by less than {_FRACTIONS[min(_FRACTIONS)]}"
+    return f"by about {_FRACTIONS[min(_FRACTIONS, key=lambda each: abs(each - error))]}"
 
 
-def _level(measures: dict[str, Estimate], enough: bool) -> str:
+def _predicted(predicted: float, observed: Estimate) -> str:
+    """Near either end, whole percentages would hide the difference or claim certainty."""
+    margin = min(min(share, 1 - share) for share in (predicted, observed["estimate"]))
+    style = ".0%" if margin >= 0.05 else ".1%" if margin >= 0.005 else ".2%"
+    return f"it predicted {predicted:{style}}, and {with_interval(observed, style)} was observed"
+
+
+def _level(measures: dict[str, Estimate]) -> str:
     ratio = measures["observed_expected"]
-    if enough and ratio["high"] < 1:
-        finding = f"It overestimates risk {_about(1 / ratio['estimate'] - 1)}"
-    elif enough and ratio["low"] > 1:
-        finding = f"It underestimates risk {_about(1 - 1 / ratio['estimate'])}"
-    elif enough and _close(ratio):
-        finding = "Its risks are about right on average"
-    else:
-        finding = f"{TOO_FEW} whether its risks are right on average"
-    predicted = measures["expected"]["estimate"]
-    return f"{finding}: it predicted {predicted:.0%}, and {with_interval(measures['observed'], '.0%')} was observed."
-
-
-def _spread(slope: Estimate, enough: bool) -> str:
-    undecided = f"{TOO_FEW} whether its high and low risks are too extreme"
-    if not enough or slope["low"] is None:
+    undecided = f"{TOO_FEW} whether its risks are right on average"
+    if ratio["estimate"] is None:
         return f"{undecided}."
-    if slope["high"] < 1:
+    if ratio["high"] < 1:
+        finding = f"It overestimates risk {_by_how_much(ratio['estimate'])}"
+    elif ratio["low"] > 1:
+        finding = f"It underestimates risk {_by_how_much(ratio['estimate'])}"
+    else:
+        finding = "Its risks are about right on average" if _close(ratio) else undecided
+    return f"{finding}: {_predicted(measures['expected']['estimate'], measures['observed'])}."
+
+
+def _spread(slope: Estimate, area: Estimate) -> str:
+    undecided = f"{TOO_FEW} whether its high and low risks are too extreme"
+    if slope["estimate"] is None and area["estimate"] is not None:
+        return "It has no calibration slope here: its risks are all alike, or separate the two outcomes completely."
+    if slope["low"] is None:
+        return f"{undecided}."
+    if slope["high"] < 0:
+        finding = "Its risks run the wrong way: the higher the risk, the rarer the outcome"
+    elif slope["high"] < 1:
         finding = "Its risks are too extreme, the high ones too high against the low"
     elif slope["low"] > 1:
         finding = "Its risks are too cautious: patients differ more than it says"

@@ -14,8 +14,9 @@ from eroc.reports.document import Bullets, Note, Text
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.thresholds import threshold_blocks
-from eroc.reports.update import METHOD_NAMES
+from eroc.reports.update import option_name
 from eroc.reports.validation import THRESHOLD_SECTION
+from eroc.reports.verdict import too_few
 from eroc.risk.model import Model
 from eroc.web.current_download import current_download
 from eroc.web.documents import folded, show_blocks, show_sections
@@ -54,8 +55,9 @@ def show_validation(model: Model, intake: Intake) -> None:
     validation = result_of(_VALIDATION, task, f"Validating on {len(cohort):,} patients")
     if validation:
         _report(validation)
-        with st.container(key="card-update"):
-            _update(model, cohort, intake.sha256)
+        if not too_few(validation.figures):
+            with st.container(key="card-update"):
+                _update(model, cohort, intake.sha256)
 
 
 def offer_model(update: Update, label: str, key: str) -> None:
@@ -93,15 +95,19 @@ def _report(validation: Validation) -> None:
     with summary:
         show("subheading", report.title)
         show_blocks([Note(f"{report.subtitle} {report.notice}"), *report.sections[0].blocks])
+    choice = None
     with st.container(gap="xsmall"):
         for section in report.sections[1:]:
-            if section.title == THRESHOLD_SECTION:
+            if section.title == THRESHOLD_SECTION and not too_few(validation.figures):
                 choice = _explorer(validation)
             else:
                 show_sections([replace(section, detail=True)])
     with tools:
         current_download(
-            "Download the report", lambda: to_html(shown.at(choice).report).encode(), "report.html", f"{KEY}-report"
+            "Download the report",
+            lambda: to_html(shown.at(choice).report if choice else report).encode(),
+            "report.html",
+            f"{KEY}-report",
         )
         st.download_button(
             "Download the predictions",
@@ -147,12 +153,13 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
     if not options:
         return
     recommended = next(iter(options.values())).figures["recommended"]
+    names = {key: option_name(option.figures) for key, option in options.items()}
     comparison = st.container(gap="xsmall")
     method = st.radio(
         "Option to use",
         list(options),
         list(options).index(recommended),
-        lambda name: f"{METHOD_NAMES[name]} (recommended)" if name == recommended else METHOD_NAMES[name],
+        lambda key: f"{names[key]} (recommended)" if key == recommended else names[key],
         key=_METHOD,
         horizontal=True,
         persist_state="session",

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from eroc.arrays import Array, logit
-from eroc.fitting.recalibration import SIGNIFICANCE, Line, Scores, compare_lines
-from eroc.fitting.survival.late_hazard import late_events
+from eroc.errors import ErocError
+from eroc.fitting.recalibration import METHODS, Comparison, Line, Obstacle, Scores, compare_lines
+from eroc.fitting.survival.late_hazard import FEWEST_LATE_EVENTS, LateEvents, late_events
 from eroc.fitting.updating import updated_model
 from eroc.metrics.calibration import calibration_curve
 from eroc.metrics.censoring import censoring_weights
@@ -18,17 +19,17 @@ from eroc.metrics.estimate import Estimate, plain
 from eroc.metrics.performance import bootstrap, performance
 from eroc.metrics.sample_size import training_size
 from eroc.metrics.scores import log_losses, weighted_mean
+from eroc.metrics.sufficiency import FEWEST_TO_MEASURE, blank
 from eroc.metrics.survival import validate_curves
 from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
+from eroc.reports.advice import OBSTACLES
 from eroc.reports.document import Document
 from eroc.reports.update import update_report
 from eroc.risk.folder import model_files
 from eroc.risk.model import Model
 from eroc.workflows.folders import card_file, report_files
 from eroc.workflows.validate import headline, record_of
-
-FEWEST_EVENTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,47 +60,65 @@ class Update:
         return content.getvalue()
 
 
-def update(parent: Model, cohort: Cohort, file_hash: str, seed: int = 0, method: str | None = None) -> Update:
-    """By the recommended method, unless another is asked for."""
-    return _apply(parent, cohort, *_compare(parent, cohort, file_hash, seed), method)
+def update(
+    parent: Model, cohort: Cohort, file_hash: str, seed: int = 0, method: str | None = None, later_hazard: bool = False
+) -> Update:
+    """By the recommended method, unless another is asked for. The later hazard is refitted only on request."""
+    comparison, figures = _compare(parent, cohort, file_hash, seed)
+    return _apply(parent, cohort, comparison, figures, method or figures["recommended"], later_hazard)
 
 
 def update_options(parent: Model, cohort: Cohort, file_hash: str, seed: int = 0) -> dict[str, Update]:
-    """By every method that keeps the order of the risks."""
-    lines, figures = _compare(parent, cohort, file_hash, seed)
-    return {
-        name: _apply(parent, cohort, lines, figures, None if name == figures["recommended"] else name)
-        for name, line in lines.items()
-        if line.coefficients[1] > 0
-    }
+    """Every update that these patients allow, by method; "+later" marks those with a new later hazard."""
+    comparison, figures = _compare(parent, cohort, file_hash, seed)
+    methods = [method for method in METHODS if not comparison.recommendation.refusal(method)]
+    options = {method: _apply(parent, cohort, comparison, figures, method, False) for method in methods}
+    if (late := figures["late_events"]) and late.can_refit:
+        options |= {f"{method}+later": _apply(parent, cohort, comparison, figures, method, True) for method in methods}
+    return options
 
 
-def _compare(parent: Model, cohort: Cohort, file_hash: str, seed: int) -> tuple[dict[str, Line], dict[str, Any]]:
-    cohort.require(FEWEST_EVENTS, "Updating")
-    record, flow = record_of(parent, cohort, file_hash, seed), cohort_flow(cohort)
-    lines, risks, recommended = compare_lines(Scores.of(parent, cohort.values), cohort.outcomes, seed)
+def _compare(parent: Model, cohort: Cohort, file_hash: str, seed: int) -> tuple[Comparison, dict[str, Any]]:
+    cohort.require(FEWEST_TO_MEASURE, "Updating")
+    record = record_of(parent, cohort, file_hash, seed)
+    flow = cohort_flow(cohort)
+    comparison = compare_lines(Scores.of(parent, cohort.values), cohort.outcomes, seed)
+    lines, risks, recommendation = comparison
     methods = {name: _option(cohort, lines[name], risks[name], risks["none"], seed) for name in lines}
-    return lines, record | {
+    if recommendation.slope.obstacle == Obstacle.SEPARATED:
+        methods["slope"] = blank(methods["slope"])
+    return comparison, record | {
         "flow": flow,
         "methods": methods,
-        "recommended": "none" if record["seen_before"] else recommended,
+        "recommendation": None if record["seen_before"] else recommendation,
+        "recommended": "none" if record["seen_before"] else recommendation.method,
         "late_events": late_events(parent, cohort),
         "training_size": training_size(parent.study, flow["rate"], methods["none"]["measures"]["auc"].estimate),
     }
 
 
 def _apply(
-    parent: Model, cohort: Cohort, lines: dict[str, Line], figures: dict[str, Any], method: str | None
+    parent: Model, cohort: Cohort, comparison: Comparison, figures: dict[str, Any], method: str, later_hazard: bool
 ) -> Update:
-    late, late_ratio = figures["late_events"], 1.0
-    if late and late.p_value < SIGNIFICANCE and method != "none" and not figures["seen_before"]:
-        late_ratio = max(late.observed, 0.5) / late.expected
-    method = method or figures["recommended"]
-    model = updated_model(parent, cohort, method, lines[method], late_ratio)
+    if obstacle := comparison.recommendation.refusal(method):
+        raise ErocError(f"That update is refused: {OBSTACLES[obstacle]}.")
+    late_ratio = _late_ratio(parent, figures["late_events"]) if later_hazard else 1.0
+    model = updated_model(parent, cohort, method, comparison.lines[method], late_ratio)
     curves = validate_curves(model, cohort, figures["seed"])
     return Update(
         parent, model, plain(figures | {"method": method, "late_ratio": late_ratio, "curves": curves}), cohort.account
     )
+
+
+def _late_ratio(parent: Model, late: LateEvents | None) -> float:
+    if parent.curves is None:
+        raise ErocError("This model has no curve over time, so it has no later hazard to rescale.")
+    if late is None or not late.can_refit:
+        raise ErocError(
+            f"A new later hazard needs follow-up times with at least {FEWEST_LATE_EVENTS} events after the horizon. "
+            "Check that the file records later events."
+        )
+    return late.observed / late.expected
 
 
 def _option(cohort: Cohort, line: Line, held_out: Array, unchanged: Array, seed: int) -> dict[str, Any]:

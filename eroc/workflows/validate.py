@@ -8,18 +8,22 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from eroc.fitting.recalibration import Scores, compare_lines
+from eroc.fitting.survival.late_hazard import late_events
 from eroc.locations import DEMO_COHORT
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.decisions import accuracy, cut_point
 from eroc.metrics.description import describe_fields, nearly_the_same
 from eroc.metrics.estimate import plain
 from eroc.metrics.selection import selection_measures
+from eroc.metrics.sufficiency import measurable
 from eroc.metrics.validation import group_figures, validation_figures
 from eroc.reading.account import Account
 from eroc.reading.cohort import Cohort
 from eroc.reports.document import Document
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.validation import validation_report
+from eroc.reports.verdict import too_few
 from eroc.risk.model import Model
 from eroc.study.definition import Study
 from eroc.study.loading import is_built_in
@@ -48,6 +52,8 @@ class Validation:
 
     def at(self, choice: ThresholdChoice) -> "Validation":
         """With whom the threshold selects, and every threshold's accuracy and the best one at this choice."""
+        if too_few(self.figures):
+            return self
         event = (self.predictions["outcome"] == 1).to_numpy(bool)
         lost = self.predictions["outcome"].isna().to_numpy()
         risk, weight = (self.predictions[name].to_numpy(float) for name in ("risk", "weight"))
@@ -110,6 +116,10 @@ def validate(model: Model, cohort: Cohort, file_hash: str, seed: int = 0, outsid
     cohort.require(1, "Validation")
     risks = model.risks(cohort.values)
     figures = validation_figures(model, cohort, risks[:, 0], seed) | record_of(model, cohort, file_hash, seed)
+    figures["late_events"] = late_events(model, cohort)
+    figures["recommendation"] = None
+    if measurable(cohort.outcomes) and not figures["seen_before"]:
+        figures["recommendation"] = compare_lines(Scores.of(model, cohort.values), cohort.outcomes, seed).recommendation
     if outside:
         groups = cohort.outside.items()
         figures["outside"] = [

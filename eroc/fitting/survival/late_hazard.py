@@ -7,9 +7,12 @@ from scipy.special import pdtr
 
 from eroc.arrays import Array
 from eroc.fitting.survival.intervals import Intervals
+from eroc.metrics.survival import supported_days
 from eroc.reading.cohort import Cohort
 from eroc.reading.outcomes import EVENT
 from eroc.risk.model import Model
+
+FEWEST_LATE_EVENTS = 10  # expected or observed, to test the later hazard; observed, to refit it
 
 
 class LateEvents(NamedTuple):
@@ -17,10 +20,14 @@ class LateEvents(NamedTuple):
     expected: float
     p_value: float
 
+    @property
+    def can_refit(self) -> bool:
+        return self.observed >= FEWEST_LATE_EVENTS
+
 
 def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
     """Before the horizon the curve follows the headline risk, so only what comes after needs its own check."""
-    if model.curves is None or not cohort.outcomes.gives_curves:
+    if model.curves is None or not cohort.outcomes.gives_curves or not supported_days(cohort.outcomes):
         return None
     times = Intervals(model.curves.days, cohort.outcomes.timed_days, cohort.outcomes.status == EVENT)
     late, course = model.curves.days[:-1] >= cohort.outcomes.horizon, model.course(cohort.values)
@@ -28,7 +35,7 @@ def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
     # The event's share of those who leave in an interval is its share of the hazard.
     hazards: Array = -np.diff(np.log(free)) * np.diff(course.event) / (-np.diff(free)).clip(1e-12)
     observed, expected = int(times.events[:, late].sum()), float((times.exposure * hazards)[:, late].sum())
-    if expected <= 0:
+    if expected <= 0 or max(observed, expected) < FEWEST_LATE_EVENTS:
         return None
     tail = min(pdtr(observed, expected), 1 - pdtr(observed - 1, expected) if observed else 1)
     return LateEvents(observed, expected, min(1.0, 2 * float(tail)))
