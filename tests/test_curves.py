@@ -3,7 +3,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from toy import STUDY, STUDY_TEXT, timed_frame, toy_frame
 
@@ -14,7 +13,6 @@ from eroc.fitting.ensemble import Settings
 from eroc.fitting.forest import ForestSettings
 from eroc.fitting.net import NetSettings
 from eroc.fitting.survival.intervals import day_grid
-from eroc.locations import DEMO_COHORT
 from eroc.metrics.description import describe_fields
 from eroc.metrics.estimate import plain
 from eroc.metrics.survival import observed_curves
@@ -132,10 +130,8 @@ def test_no_change_changes_nothing_whatever_happens_later(timed, late_speed):
 
 def test_the_command_rescales_the_later_hazard_only_on_request(command, tmp_path):
     parent = Path(__file__).parent / "frozen" / "format-1-curve"
-    frame = pd.read_csv(DEMO_COHORT, dtype=str, nrows=300)[eroc.load(parent).study.names]
-    outcomes = {"recurrence": ["yes", "yes", "no"] * 100, "follow_up_days": [200, 400, 900] * 100}
-    frame.assign(**outcomes).to_csv(tmp_path / "all.csv", index=False)
-    frame.assign(**outcomes | {"recurrence": ["yes", "no", "no"] * 100}).to_csv(tmp_path / "early.csv", index=False)
+    timed_frame(500, seed=11).to_csv(tmp_path / "all.csv", index=False)
+    timed_frame(500, seed=11, late_speed=1e-9).to_csv(tmp_path / "early.csv", index=False)
 
     def run(name, *options):
         return command("update", tmp_path / f"{name}.csv", "--model", parent, "--out", tmp_path / name, *options)

@@ -47,7 +47,8 @@ def auc_estimate(outcomes: Outcomes, score: Array, seed: int, other_score: Array
         return area
     if other_score is None:
         return score_interval(min(area.estimate, 1.0), outcomes.events, outcomes.non_events)
-    if np.array_equal(*(np.unique(each, return_inverse=True)[1] for each in (score, other_score))):
+    ranks, other_ranks = (np.unique(each, return_inverse=True)[1] for each in (score, other_score))
+    if np.array_equal(ranks, other_ranks):
         return area  # one ranking cannot differ from itself
     own, other = (auc_estimate(outcomes, each, seed) for each in (score, other_score))
     return independent_sum(own, Estimate(-other.estimate, -other.high, -other.low))
