@@ -201,6 +201,7 @@ def _methods(model: Model, figures: Figures) -> list[Block]:
                 if lost
                 else "The AUC's interval is DeLong's; the others are from 1,000 bootstrap resamples. "
             )
+            + "A perfect ranking gets Newcombe's score interval instead. "
             + "The calibration curve is a restricted cubic spline in the log-odds, with a robust band."
         ),
         Bullets(model.provenance.limits),
