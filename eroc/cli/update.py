@@ -10,6 +10,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_cohort_arguments(parser)
     add_model_argument(parser)
     parser.add_argument("--method", choices=["none", "intercept", "slope"], help="(default: the recommended one)")
+    parser.add_argument(
+        "--later-hazard",
+        choices=["keep", "rescale"],
+        default="keep",
+        help="the curve after the horizon; rescale only if the file records every later event (default: keep)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -20,7 +26,7 @@ def run(args: argparse.Namespace) -> int:
     parent = eroc.load(args.model)
     check_output_folder(args.out, inputs_of(args), for_model=True)
     cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
-    result = update(parent, cohort, file_hash, args.seed, args.method)
+    result = update(parent, cohort, file_hash, args.seed, args.method, args.later_hazard == "rescale")
     write_model(args.out, result.model, result.reports(), say)
     say("\n".join([*advice(result.figures), result.model.signature]))
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
