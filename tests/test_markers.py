@@ -18,9 +18,10 @@ from eroc.reading.mapping import NO_MAPPING
 from eroc.reading.markers import read_markers
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
-from eroc.reports.markers import conclusion
+from eroc.reports.markers import conclusion, tree_chart
 from eroc.risk.signature import parse_signature
-from eroc.workflows.markers import Plan, analyse, joined, own_outcome
+from eroc.workflows.marker_samples import joined, own_outcome
+from eroc.workflows.markers import Plan, analyse
 
 
 @pytest.fixture(autouse=True)
@@ -69,10 +70,13 @@ def test_added_value_is_found_only_where_it_exists(effect, verdict):
     outcome = random.random(500) < expit(logit(frame["true_risk"]) + effect * table["g5"])
     cohort = read_cohort(Table(frame.assign(early_relapse=outcome).iloc[2:]), STUDY)
     markers = read(table.assign(id=frame["id"]).drop(columns="y").iloc[-2::-1])
-    figures = figures_of(joined(markers, cohort), pairs=False)
+    figures, files, left_out = analyse(joined(markers, cohort), None, Plan(repeats=1), Workers(1), "")
     assert verdict in conclusion(figures)
-    assert figures["left_out"]["Samples with no usable patient in the cohort"] == ["PATIENT-00001", "PATIENT-00000"]
-    assert figures["left_out"]["Patients with no sample"] == ["PATIENT-00499"]
+    assert left_out["Samples with no usable patient in the cohort"] == ["PATIENT-00001", "PATIENT-00000"]
+    assert left_out["Patients with no sample"] == ["PATIENT-00499"]
+    assert b"PATIENT-" not in files["report.html"] + files["metrics.json"]
+    assert json.loads(files["metrics.json"])["details"]["left_out"]["Patients with no sample"] is None
+    assert b"Patients with no sample: under 5." in files["report.html"]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -180,3 +184,78 @@ def test_simulated_trials_confirm_the_precision_gain():
     unadjusted = outcome[:, 1::2].mean(axis=1) - outcome[:, ::2].mean(axis=1)
     assert 1 - adjusted.var() / unadjusted.var() == pytest.approx(stated.estimate, abs=0.025)
     assert stated.low > 0.2
+
+
+@pytest.mark.parametrize(
+    "header", ["RFStime", "OS.time", "days_to_death", "futime", "PFI", "Years", "DMFS_5y", "Dead", "X", "Unnamed: 0.1"]
+)
+def test_follow_up_and_row_numbers_are_set_aside(header):
+    numbers = np.random.default_rng(0).choice(3000, 40, replace=False)
+    assert header in read(genes(40, 4, seed=1).assign(**{header: numbers})).ignored
+
+
+def test_row_numbers_with_gaps_are_known_under_any_header():
+    numbers = np.random.default_rng(0).choice(300, 200, replace=False)
+    assert read(genes(200, 2, seed=1).assign(a=numbers, b=9 * np.sort(numbers))).names == ["g0", "g1"]
+
+
+@pytest.mark.parametrize("counts", [False, True])
+def test_genes_and_features_stay_markers(counts):
+    names = ["TIMELESS", "OSM", "OS9", "ID1", "XIST", "EFS", "TTR", "DSS1", "PID1", "X", "TimeToPeak", "age_years"]
+    values = np.random.default_rng(0).lognormal(6, 1, (40, len(names)))
+    assert read(pd.DataFrame(values.round() if counts else values, columns=names)).names == names
+
+
+def test_the_radiomic_feature_id_is_not_the_identifier():
+    frame = genes(30, 2, seed=1).rename(columns={"g0": "Id"})
+    assert read(frame).names == ["Id", "g1"]
+    assert read(frame).ids.tolist() == frame["id"].tolist()
+    assert not any(read(frame.drop(columns="id")).ids)
+
+
+@pytest.fixture
+def run_pairs(command, tmp_path):
+    def run(frame, *options, answers=None):
+        frame.to_excel(tmp_path / "in.xlsx", sheet_name="Genes", index=False)
+        (tmp_path / "mapping.json").write_text(json.dumps(answers or {}))
+        usual = ["--outcome", "y", "--pairs", "--repeats", 1, "--mapping", tmp_path / "mapping.json"]
+        status, _, messages = command("markers", tmp_path / "in.xlsx", "--out", tmp_path / "out", *usual, *options)
+        return status, messages
+
+    return run
+
+
+def test_a_lone_perfect_column_is_asked_about(run_pairs):
+    frame = genes(60, 6, seed=1)
+    frame["q7"] = frame["g0"] - frame["y"]
+    status, messages = run_pairs(frame)
+    assert status == 2
+    assert "'q7' alone predicts" in messages
+    assert "'q7' (set aside)" in run_pairs(frame, answers={"ignore": ["q7"]})[1]
+    assert run_pairs(frame, "--keep", "q7")[0] == 0
+
+
+def test_copies_count_once_and_chance_matches_do_not():
+    frame = genes(60, 6, seed=1).drop(columns="id")
+    assert len(own_outcome(read(pd.concat([frame] * 3)), "y").outcomes) == 60
+    assert len(own_outcome(read((frame > 0).astype(int)), "y").outcomes) == 60
+
+
+def test_a_patient_gives_one_sample_and_is_in_one_file(run_pairs, tmp_path):
+    frame = genes(120, 6, seed=1).assign(donor=[f"D{number // 2}" for number in range(120)])
+    genes(60, 6, seed=2).assign(donor=[f"d{number + 50}" for number in range(60)]).to_csv(tmp_path / "test.csv")
+    test = ["--test", tmp_path / "test.csv"]
+    assert "duplicate id, 'D0'" in run_pairs(frame)[1]
+    assert "also in the training file" in run_pairs(frame.iloc[::2], *test)[1]
+    assert run_pairs(frame, *test, answers={"answers": {"repeats": "drop"}})[0] == 0
+    metrics = json.loads((tmp_path / "out" / "metrics.json").read_text())
+    assert (metrics["details"]["samples"], metrics["n"]) == (60, 50)
+
+
+def test_the_report_names_its_sheet_and_has_no_small_count(run_pairs, tmp_path):
+    assert "Read the sheet 'Genes'" in run_pairs(genes(60, 6, seed=1).assign(y=[1, 0, 0, 0] * 15))[1]
+    details = json.loads((tmp_path / "out" / "metrics.json").read_text())["details"]
+    assert details["sheet"] == "Genes"
+    assert details["curves"]["Held-out quarter"]["events"] == 5
+    assert "thresholds" not in details["curves"]["Training"]
+    assert "n = " not in json.dumps(tree_chart(parse_signature((tmp_path / "out" / "signature.json").read_bytes())))

@@ -12,6 +12,7 @@ from eroc.risk.signature import Signature
 Figures = dict[str, Any]
 NOTICE = "This is a research analysis. It must not guide care."
 WORTHWHILE_AUC = 0.02  # a judgement: a gain that the interval rules out is not called "too few to tell"
+FEWEST_SHOWN = 5  # a smaller count could point to a patient
 _MOST_LISTED = 30
 
 
@@ -51,7 +52,9 @@ def marker_report(figures: Figures, signature: Signature | None) -> Document:
         "The signature": _signature(signature, figures) if signature else [],
         "Filters": _filters(figures["filters"]) if "filters" in figures else [],
         "Learners, filtered against unfiltered": _learners(figures),
-        "Cut points": threshold_blocks(headline["thresholds"], headline["cut_point"]),
+        "Cut points": threshold_blocks(
+            {"accuracy": headline["thresholds"], "cut_point": headline["cut_point"]}, figures["outcome"]
+        ),
         "Adjusting a trial for the score": precision_blocks(headline["precision_gain"]),
         "Method": [
             Text(
@@ -74,15 +77,28 @@ def _some(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f", and {more:,} more" if more > 0 else "")
 
 
-def sample_notes(figures: Figures) -> list[str]:
-    notes = [f"{reason} ({len(items):,}): {_some(items)}." for reason, items in figures["left_out"].items() if items]
-    return notes or ["Nothing was left out."]
+def _file_notes(figures: Figures) -> list[str]:
+    sheets = {"the sheet": figures["sheet"], "the test file's sheet": figures["test_sheet"]}
+    notes = [f"Read {which} '{name}'." for which, name in sheets.items() if name]
+    if unused := [f"'{header}' ({why})" for header, why in figures["unused_columns"].items()]:
+        notes.append(f"Columns not used as markers: {_some(unused)}.")
+    return notes
+
+
+def terminal_notes(figures: Figures, left_out: dict[str, list[str]]) -> list[str]:
+    """These name samples, so must not reach a report."""
+    named = [f"{reason} ({len(who):,}): {_some(who)}." for reason, who in left_out.items() if who]
+    return [*_file_notes(figures), *named]
 
 
 def _samples(figures: Figures) -> list[Block]:
+    counts = [
+        f"{reason}: under {FEWEST_SHOWN}." if count is None else f"{reason}: {count:,}."
+        for reason, count in figures["left_out"].items()
+    ]
     return [
         Text(f"{figures['samples']:,} samples were analysed, {figures['events']:,} with the outcome."),
-        Bullets(sample_notes(figures)),
+        Bullets([*_file_notes(figures), *(counts or ["No sample was left out."])]),
     ]
 
 
@@ -129,7 +145,7 @@ def _signature(signature: Signature, figures: Figures) -> list[Block]:
         ),
         Chart(
             tree_chart(signature),
-            "Start at the top. Each end gives the risk, and the training samples that reached it.",
+            "Start at the top. Each end gives the risk. Its size is withheld, as it could reveal small counts.",
         ),
         Text(f"The pairs in the tree: {'; '.join(pairs) or 'none'}. It is saved as signature.json."),
     ]
@@ -147,7 +163,7 @@ def tree_chart(signature: Signature) -> charts.Figure:
             traces.append(charts.line("", [x, end], [depth, depth + 1], 5, hoverinfo="skip") | {"line": charts.GUIDE})
             notes.append({"x": (x + end) / 2, "y": depth + 0.5, "text": answer, "bgcolor": "white"})
         question = f"{charts.label(node.lower)}<br>&lt; {charts.label(node.higher)}?"
-        text = question if ends else f"<b>{node.risk:.0%}</b><br>n = {node.samples}"
+        text = question if ends else f"<b>{node.risk:.0%}</b>"
         box = {"bgcolor": "white" if ends else "#e3eefa", "bordercolor": charts.colour(0), "borderpad": 4}
         notes.append({"x": x, "y": depth, "text": text, "font": {"size": 11}, **box})
         return x

@@ -1,8 +1,7 @@
 """Whether markers predict an outcome, and whether they add to the clinical fields."""
 
-from dataclasses import dataclass, field
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,16 +24,22 @@ from eroc.fitting.workers import Workers, stream
 from eroc.metrics.decisions import COST
 from eroc.metrics.estimate import plain
 from eroc.metrics.folds import FOLDS, outcome_folds
-from eroc.reading.cohort import Cohort
+from eroc.reading.mapping import NO_MAPPING, Mapping
+from eroc.reading.marker_columns import lone_predictors
+from eroc.reading.marker_repeats import seen_in_training
 from eroc.reading.markers import Markers
 from eroc.reading.outcomes import Outcomes
-from eroc.reports.markers import conclusion, marker_report
+from eroc.reading.questions import OpenQuestionsError
+from eroc.reports.markers import FEWEST_SHOWN, conclusion, marker_report
 from eroc.reports.spreadsheets import to_csv
 from eroc.risk.signature import Signature
 from eroc.workflows.folders import PREDICTIONS, report_files
+from eroc.workflows.marker_samples import Samples
 
 SIGNATURE = "signature.json"
 FEWEST_EVENTS = 15
+CROSS_VALIDATED = "Cross-validated"
+TEST_FILE = "Test file"
 
 
 @dataclass(frozen=True)
@@ -44,139 +49,128 @@ class Plan:
     seed: int = 0
     cost: float = COST
     prevalence: float | None = None
+    kept: tuple[str, ...] = ()  # columns that the user knows to be markers
+    mapping: Mapping = NO_MAPPING
 
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    markers: Markers
-    outcomes: Outcomes
-    outcome_name: str
-    clinical: Cohort | None = None
-    left_out: dict[str, list[str]] = field(default_factory=dict)  # who or what, by reason
+class Analysed(NamedTuple):
+    figures: dict[str, Any]
+    files: dict[str, bytes]
+    left_out: dict[str, list[str]]  # who, by reason: for the terminal only
 
 
-def own_outcome(markers: Markers, column: str) -> Samples:
-    known, outcomes = markers.with_outcomes(column)
-    unrecorded = [str(row) for row in np.setdiff1d(markers.rows, known.rows)]
-    return Samples(known, outcomes, column, left_out={"Rows without an outcome": unrecorded})
-
-
-def joined(markers: Markers, cohort: Cohort, column: str | None = None) -> Samples:
-    """Those in both tables, with the outcome in the markers' `column`, or else the cohort's."""
-    own = own_outcome(markers, column) if column else None
-    markers = own.markers if own else markers
-    if not (any(markers.ids) and any(cohort.ids)):
-        raise ErocError("Joining needs an id column in both the marker file and the cohort.")
-    place = {identifier: position for position, identifier in enumerate(cohort.ids) if identifier}
-    matched = np.array([identifier in place for identifier in markers.ids])
-    if not matched.any():
-        raise ErocError(f"No id is in both files: compare '{markers.ids[0]}' with '{cohort.ids[0]}'.")
-    positions = np.array([place[identifier] for identifier in markers.ids[matched]])
-    unsampled = np.setdiff1d(np.arange(len(cohort)), positions)
-    left_out = {
-        "Samples with no usable patient in the cohort": _names(markers.ids[~matched], markers.rows[~matched]),
-        "Patients with no sample": _names(cohort.ids[unsampled], cohort.rows[unsampled]),
-    }
-    clinical = cohort.take(positions)
-    if own:
-        return Samples(
-            markers.take(matched), own.outcomes.take(matched), own.outcome_name, clinical, own.left_out | left_out
-        )
-    return Samples(markers.take(matched), clinical.outcomes, cohort.study.outcome.phrase, clinical, left_out)
-
-
-def _names(ids: Array, rows: Array) -> list[str]:
-    return [identifier or f"row {row}" for identifier, row in zip(ids, rows, strict=True)]
-
-
-def analyse(
-    samples: Samples, test: Samples | None, plan: Plan, workers: Workers, file_hash: str
-) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """The figures, and the files that report them."""
-    markers, outcomes, seed = samples.markers, samples.outcomes, plan.seed
-    _check(samples, test)
+def analyse(samples: Samples, test: Samples | None, plan: Plan, workers: Workers, file_hash: str) -> Analysed:
+    markers = samples.markers
+    outcomes = samples.outcomes
+    seed = plan.seed
+    _require(samples, FEWEST_EVENTS)
+    _ask_about_leaks(samples, plan)
+    if test:
+        test = test.without(seen_in_training(markers, test.markers, plan.mapping), "Rows of a training patient")
+        _require(test, FEWEST_SHOWN, " in the test file")
     table = Ranks.of(markers.names, markers.values) if plan.pairs else markers.values
     random = stream(seed, "folds")
     folds = np.array([outcome_folds(outcomes, random) for _ in range(plan.repeats)])
     risks = Experiment(table, outcomes, samples.clinical).cross_validate(folds, seed, workers)
-    full = partial(analysis.full_figures, seed=seed, cost=plan.cost, prevalence=plan.prevalence)
     brief = {name: analysis.brief_figures(outcomes, each, seed) for name, each in risks.items()}
-    curves = {"Cross-validated": full(outcomes, risks.get(BOTH, risks[MARKERS]))}
-    left_out = samples.left_out | {
-        "Columns not used as markers": [f"'{h}' ({why})" for h, why in markers.ignored.items()]
-    }
+    leading = BOTH if samples.clinical else MARKERS
+    curves = {CROSS_VALIDATED: analysis.curve_figures(outcomes, risks[leading], seed, brief[leading])}
+    unused = dict(markers.ignored)
     figures: dict[str, Any] = {"accuracy": brief[MARKERS]["accuracy"]}
     signature = None
     if isinstance(table, Ranks):
-        left_out["Markers missing from some sample"] = sorted({*markers.names} - {*table.names})
-        signature, tested = _final_signature(table, samples, test, seed)
+        unused |= dict.fromkeys(sorted({*markers.names} - {*table.names}), "missing from some sample")
+        signature, tested = _final_signature(table, samples, seed, hold_out=test is None)
+        if test:
+            test, test_risks = _scored(signature, test)
+            tested[TEST_FILE] = (test.outcomes, test_risks)
     else:
         tested, figures["filters"], figures["importance"] = _final_wide(samples, test, seed)
         figures["learners"] = {name: each for name, each in brief.items() if name not in (MARKERS, CLINICAL, BOTH)}
-    curves |= {name: full(each, risk[None]) for name, (each, risk) in tested.items()}
+    curves |= {name: analysis.curve_figures(each, risk[None], seed) for name, (each, risk) in tested.items()}
+    # Only the headline has thresholds: those of the training samples would give the counts in each leaf.
+    headline = TEST_FILE if test else CROSS_VALIDATED
+    judged, risk = tested[TEST_FILE] if test else (outcomes, risks[leading][0])
+    curves[headline] |= analysis.threshold_figures(judged, risk, seed, plan.cost, plan.prevalence)
+    left_out = dict(samples.left_out)
     if test:
         left_out |= {f"Test file: {reason.lower()}": rows for reason, rows in test.left_out.items()}
-        left_out["Test rows lacking a marker that the signature needs"] = _unscored(signature, test)
     if samples.clinical:
         figures["compared"] = {name: brief[name] for name in (CLINICAL, MARKERS, BOTH)}
         figures["added_value"] = analysis.paired_differences(outcomes, risks[BOTH], risks[CLINICAL], seed)
     figures |= {
-        "headline": curves["Test file" if test else "Cross-validated"],
+        "headline": curves[headline],
         "tested_by": "in the test file" if test else "in cross-validation",
         "curves": curves,
         "outcome": samples.outcome_name,
         "markers": len(markers.names),
         "samples": len(outcomes),
         "events": outcomes.events,
-        "left_out": left_out,
+        "left_out": {reason: _shown(len(who)) for reason, who in left_out.items() if who},
+        "unused_columns": unused,
+        "sheet": markers.sheet,
+        "test_sheet": test.markers.sheet if test else "",
         "folds": FOLDS,
         "repeats": plan.repeats,
         "seed": seed,
         "file_hash": file_hash,
     }
     figures = plain(figures)
-    return figures, _files(figures, signature, samples, risks)
+    return Analysed(figures, _files(figures, signature, samples, risks), left_out)
 
 
-def _check(samples: Samples, test: Samples | None) -> None:
-    for name, each, fewest in [("", samples, FEWEST_EVENTS), (" in the test file", test, 2)]:
-        if each and min(each.outcomes.events, each.outcomes.non_events) < fewest:
-            raise ErocError(
-                f"Too few samples{name}: {each.outcomes.events} of {len(each.outcomes)} have the outcome, and each "
-                f"class needs {fewest}."
-            )
-    if test:
-        offered = {name.casefold() for name in test.markers.names}
-        shared = [name for name in samples.markers.names if name.casefold() in offered]
-        seen = dict(
-            zip(map(bytes, np.ascontiguousarray(samples.markers.columns(shared))), samples.markers.ids, strict=True)
+def _shown(count: int) -> int | None:
+    """The file's own total is never reported, so a count withheld here cannot be had by subtraction."""
+    return count if count >= FEWEST_SHOWN else None
+
+
+def _require(samples: Samples, fewest: int, where: str = "") -> None:
+    outcomes = samples.outcomes
+    if min(outcomes.events, outcomes.non_events) < fewest:
+        raise ErocError(
+            f"Too few samples{where}: {outcomes.events} of {len(outcomes)} have the outcome, and each "
+            f"class needs {fewest}."
         )
-        for row, identifier, values in zip(
-            test.markers.rows, test.markers.ids, np.ascontiguousarray(test.markers.columns(shared)), strict=True
-        ):
-            if shared and seen.get(bytes(values)) == identifier and (identifier or len(np.unique(values)) > 9):
-                raise ErocError(f"Row {row} of the test file is also a training sample, so it would be no test.")
+
+
+def _ask_about_leaks(samples: Samples, plan: Plan) -> None:
+    known = ~samples.outcomes.lost
+    markers = samples.markers
+    if questions := lone_predictors(markers.names, markers.values[known], samples.outcomes.event[known], plan.kept):
+        raise OpenQuestionsError(questions)
+
+
+def _quarter(outcomes: Outcomes, seed: int) -> Array:
+    """A quarter of the samples, topped up until each class has enough for its count to be shown."""
+    fold = outcome_folds(outcomes, stream(seed, "quarter"), 4)
+    held: Array = fold == 0
+    for side in (0, 1):
+        members = np.flatnonzero((outcomes.event == side) & ~outcomes.lost)
+        held[members[fold[members].argsort(kind="stable")[:FEWEST_SHOWN]]] = True
+    return held
 
 
 def _final_signature(
-    ranks: Ranks, samples: Samples, test: Samples | None, seed: int
+    ranks: Ranks, samples: Samples, seed: int, hold_out: bool
 ) -> tuple[Signature, dict[str, tuple[Outcomes, Array]]]:
-    """Without a test file, a quarter of the samples are held out from the signature that is saved."""
+    """The signature that is saved, and its risks for the samples that it did and did not see."""
     outcomes = samples.outcomes
-    held = np.zeros(len(outcomes), bool) if test else outcome_folds(outcomes, stream(seed, "quarter"), 4) == 0
+    held = _quarter(outcomes, seed) if hold_out else np.zeros(len(outcomes), bool)
     signature = fit_signature(ranks.take(~held), training_of(outcomes.take(~held)), samples.outcome_name)
     risks = ranks.risks(signature)
     tested = {"Training": (outcomes.take(~held), risks[~held])}
-    if test is None:
-        return signature, tested | {"Held-out quarter": (outcomes.take(held), risks[held])}
+    if hold_out:
+        tested["Held-out quarter"] = (outcomes.take(held), risks[held])
+    return signature, tested
+
+
+def _scored(signature: Signature, test: Samples) -> tuple[Samples, Array]:
+    """The test samples that the signature can score, and their risks."""
     risks = signature.risks(test.markers.columns(signature.markers))
-    return signature, tested | {"Test file": (test.outcomes.take(~np.isnan(risks)), risks[~np.isnan(risks)])}
-
-
-def _unscored(signature: Signature | None, test: Samples) -> list[str]:
-    if signature is None:
-        return []
-    return [str(row) for row in test.markers.rows[np.isnan(signature.risks(test.markers.columns(signature.markers)))]]
+    unscored = np.isnan(risks)
+    test = test.without(unscored, "Rows lacking a marker that the signature needs")
+    _require(test, FEWEST_SHOWN, " in the test file")
+    return test, risks[~unscored]
 
 
 def _final_wide(
@@ -185,7 +179,7 @@ def _final_wide(
     names = samples.markers.names
     seen, asked = imputed(samples.markers.values, test.markers.columns(names) if test else samples.markers.values[:1])
     fitted, kept = fit_filtered(seen, asked, training_of(samples.outcomes), stream(seed, "final"))
-    tested = {"Test file": (test.outcomes, risks_of(fitted.scores[0].asked))} if test else {}
+    tested = {TEST_FILE: (test.outcomes, risks_of(fitted.scores[0].asked))} if test else {}
     importance = analysis.importance_figures([names[index] for index in kept.nonzero()[0]], fitted.importance)
     return tested, analysis.filter_figures(names, seen, kept), importance
 

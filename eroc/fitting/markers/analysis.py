@@ -38,21 +38,27 @@ def brief_figures(outcomes: Outcomes, risks: Array, seed: int) -> dict[str, Esti
     }
 
 
-def full_figures(outcomes: Outcomes, risks: Array, seed: int, cost: float, prevalence: float | None) -> dict[str, Any]:
-    """Curves and thresholds are those of the first repeat."""
-    each, event, weight = (
-        [performance(outcomes, risk, seed) for risk in risks],
-        outcomes.event,
-        censoring_weights(outcomes),
-    )
+def curve_figures(
+    outcomes: Outcomes, risks: Array, seed: int, brief: dict[str, Estimate] | None = None
+) -> dict[str, Any]:
+    """The ROC curve is that of the first repeat. `brief` saves resampling again for figures already in hand."""
+    each = [performance(outcomes, risk, seed) for risk in risks]
     return {
         "n": len(outcomes),
         "events": outcomes.events,
         "measures": {name: over_repeats(found[name] for found in each) for name in each[0]},
-        **brief_figures(outcomes, risks, seed),
+        **(brief or brief_figures(outcomes, risks, seed)),
         "roc": roc_band(outcomes, risks[0], seed),
-        "thresholds": decisions.accuracy(event, risks[0], weight),
-        "cut_point": decisions.cut_point(event, risks[0], weight, seed, cost, prevalence),
+    }
+
+
+def threshold_figures(
+    outcomes: Outcomes, risk: Array, seed: int, cost: float, prevalence: float | None
+) -> dict[str, Any]:
+    weight = censoring_weights(outcomes)
+    return {
+        "thresholds": decisions.accuracy(outcomes.event, risk, weight),
+        "cut_point": decisions.cut_point(outcomes.event, risk, weight, seed, cost, prevalence),
     }
 
 
