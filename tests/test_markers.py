@@ -42,7 +42,7 @@ def read(frame, outcome="y", **options):
     return read_markers(frame.to_csv(index=False, **options).encode(), outcome, NO_MAPPING)
 
 
-def figures_of(samples, pairs):
+def result_of(samples, pairs):
     return analyse(samples, None, Plan(pairs, repeats=1), Workers(1), "")[0]
 
 
@@ -58,10 +58,10 @@ def test_filters_leave_no_close_pair_and_no_flat_column():
 
 @pytest.mark.parametrize("pairs", [False, True])
 def test_noise_reads_as_chance_and_signal_does_not(pairs):
-    noise = figures_of(own_outcome(read(genes(300, 150, seed=1)), "y"), pairs)
-    assert noise["headline"]["auc"]["estimate"] == pytest.approx(0.5, abs=0.09)
+    noise = result_of(own_outcome(read(genes(300, 150, seed=1)), "y"), pairs)
+    assert noise.headline.auc.estimate == pytest.approx(0.5, abs=0.09)
     assert "not shown to predict" in conclusion(noise)
-    assert figures_of(own_outcome(read(genes(300, 20, seed=2, signal=4)), "y"), pairs)["headline"]["auc"]["low"] > 0.7
+    assert result_of(own_outcome(read(genes(300, 20, seed=2, signal=4)), "y"), pairs).headline.auc.low > 0.7
 
 
 @pytest.mark.parametrize(("effect", "verdict"), [(0, "little or nothing"), (1.5, "The markers add to")])
@@ -70,8 +70,8 @@ def test_added_value_is_found_only_where_it_exists(effect, verdict):
     outcome = random.random(500) < expit(logit(frame["true_risk"]) + effect * table["g5"])
     cohort = read_cohort(Table(frame.assign(early_relapse=outcome).iloc[2:]), STUDY)
     markers = read(table.assign(id=frame["id"]).drop(columns="y").iloc[-2::-1])
-    figures, files, left_out = analyse(joined(markers, cohort), None, Plan(repeats=1), Workers(1), "")
-    assert verdict in conclusion(figures)
+    result, files, left_out = analyse(joined(markers, cohort), None, Plan(repeats=1), Workers(1), "")
+    assert verdict in conclusion(result)
     assert left_out["Samples with no usable patient in the cohort"] == ["PATIENT-00001", "PATIENT-00000"]
     assert left_out["Patients with no sample"] == ["PATIENT-00499"]
     assert b"PATIENT-" not in files["report.html"] + files["metrics.json"]
@@ -256,6 +256,7 @@ def test_the_report_names_its_sheet_and_has_no_small_count(run_pairs, tmp_path):
     assert "Read the sheet 'Genes'" in run_pairs(genes(60, 6, seed=1).assign(y=[1, 0, 0, 0] * 15))[1]
     details = json.loads((tmp_path / "out" / "metrics.json").read_text())["details"]
     assert details["sheet"] == "Genes"
+    assert details.keys().isdisjoint({"filters", "learners", "added_value"})
     assert details["curves"]["Held-out quarter"]["events"] == 5
     assert "thresholds" not in details["curves"]["Training"]
     assert "n = " not in json.dumps(tree_chart(parse_signature((tmp_path / "out" / "signature.json").read_bytes())))

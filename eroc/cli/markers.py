@@ -77,11 +77,11 @@ def run(args: argparse.Namespace) -> int:
     # Pairs alone take less time than starting a worker does.
     workers = Workers(1 if args.pairs and not args.cohort else args.workers, progress_bar)
     with cluster(args.scheduler):
-        figures, files, left_out = on_one_thread(partial(analyse, samples, test, plan, workers, file_hash))
+        result, files, left_out = on_one_thread(partial(analyse, samples, test, plan, workers, file_hash))
     write_files(args.out, files)
     say(
         "\n".join(
-            [*terminal_notes(figures, left_out), conclusion(figures), f"The full report is {args.out / 'report.html'}."]
+            [*terminal_notes(result, left_out), conclusion(result), f"The full report is {args.out / 'report.html'}."]
         )
     )
     return 1 if samples.clinical and samples.clinical.refusals else 0

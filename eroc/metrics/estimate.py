@@ -1,11 +1,14 @@
 """A figure with its 95% interval."""
 
 import math
+from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from eroc.arrays import Z95, Array
+
+OPTIONAL = {"optional": True}  # the metadata of a field that is left out of JSON when it is None
 
 
 class Estimate(NamedTuple):
@@ -30,6 +33,9 @@ def plain(value: Any) -> Any:
     """Results as JSON data. A figure that could not be computed becomes null."""
     if hasattr(value, "_asdict"):
         return plain(value._asdict())
+    if is_dataclass(value):
+        held = [(each, getattr(value, each.name)) for each in fields(value)]
+        return {each.name: plain(item) for each, item in held if item is not None or not each.metadata.get("optional")}
     if isinstance(value, dict):
         return {str(key): plain(item) for key, item in value.items()}
     if isinstance(value, np.ndarray | np.generic):

@@ -174,7 +174,8 @@ def _id_column(headers: list[str], keys: list[str | None], mapping: Mapping) -> 
 
 
 def yes_or_no(name: str, cells: Cells, rows: Array, mapping: Mapping) -> Array:
-    field, meant = Predictor(name, "category", name, ["no", "yes"]), cells.translated(mapping.values.get(name, {}))
+    field = Predictor(name, "category", name, ["no", "yes"])
+    meant = cells.translated(mapping.values.get(name, {}))
     meanings = [read_value(field, text) for text in meant.texts]
     faults = [meant.faults.get(place, meaning.fault) for place, meaning in enumerate(meanings)]
     if "2" in map(value_key, mapping.values.get(name, {})) and "0" not in map(value_key, cells.texts):

@@ -1,7 +1,7 @@
 """The report of `eroc markers`."""
 
-from typing import Any
-
+from eroc.metrics.estimate import Estimate, plain
+from eroc.metrics.marker_results import Filtering, MarkerResult
 from eroc.reports import charts
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import with_interval
@@ -9,64 +9,65 @@ from eroc.reports.thresholds import precision_blocks, threshold_blocks
 from eroc.reports.training import measures_grid
 from eroc.risk.signature import Signature
 
-Figures = dict[str, Any]
 NOTICE = "This is a research analysis. It must not guide care."
 WORTHWHILE_AUC = 0.02  # a judgement: a gain that the interval rules out is not called "too few to tell"
 FEWEST_SHOWN = 5  # a smaller count could point to a patient
 _MOST_LISTED = 30
 
 
-def conclusion(figures: Figures) -> str:
-    if gain := figures.get("added_value"):
-        area, brier = gain["auc"], gain["brier"]
-        if area["low"] > 0 and brier["high"] < 0:
+def _interval(estimate: Estimate, style: str = ".3f") -> str:
+    return with_interval(plain(estimate), style)
+
+
+def conclusion(result: MarkerResult) -> str:
+    if gain := result.added_value:
+        area = gain.auc
+        brier = gain.brier
+        if area.low > 0 and brier.high < 0:
             finding = "The markers add to the clinical fields"
-        elif area["high"] < WORTHWHILE_AUC:
+        elif area.high < WORTHWHILE_AUC:
             finding = "The markers add little or nothing to the clinical fields"
         else:
             finding = "The markers are not shown to add to the clinical fields, though these data cannot rule it out"
         return (
-            f"{finding}: the AUC changes by {with_interval(area, '+.3f')} and the Brier score by "
-            f"{with_interval(brier, '+.4f')}."
+            f"{finding}: the AUC changes by {_interval(area, '+.3f')} and the Brier score by "
+            f"{_interval(brier, '+.4f')}."
         )
-    area = figures["headline"]["auc"]
-    finding = "predict" if area["low"] > 0.5 else "are not shown to predict"
-    return (
-        f"The markers {finding} {figures['outcome']} better than chance: AUC {with_interval(area)} "
-        f"{figures['tested_by']}."
-    )
+    area = result.headline.auc
+    finding = "predict" if area.low > 0.5 else "are not shown to predict"
+    return f"The markers {finding} {result.outcome} better than chance: AUC {_interval(area)} {result.tested_by}."
 
 
-def marker_report(figures: Figures, signature: Signature | None) -> Document:
-    headline = figures["headline"]
-    subject = "markers with the clinical fields" if "added_value" in figures else "markers"
+def marker_report(result: MarkerResult, signature: Signature | None) -> Document:
+    headline = result.headline
+    subject = "markers with the clinical fields" if result.added_value else "markers"
     parts: dict[str, list[Block]] = {
-        "In short": [Text(conclusion(figures))],
-        "Samples": _samples(figures),
-        "Added value": _added_value(figures),
+        "In short": [Text(conclusion(result))],
+        "Samples": _samples(result),
+        "Added value": _added_value(result),
         "Performance": [
-            Text(f"Of the {subject}, {figures['tested_by']}."),
-            measures_grid(headline["measures"]),
-            *_roc(figures),
+            Text(f"Of the {subject}, {result.tested_by}."),
+            measures_grid(plain(headline.measures)),
+            *_roc(result),
         ],
-        "The signature": _signature(signature, figures) if signature else [],
-        "Filters": _filters(figures["filters"]) if "filters" in figures else [],
-        "Learners, filtered against unfiltered": _learners(figures),
+        "The signature": _signature(signature, result) if signature else [],
+        "Filters": _filters(result.filters) if result.filters else [],
+        "Learners, filtered against unfiltered": _learners(result),
         "Cut points": threshold_blocks(
-            {"accuracy": headline["thresholds"], "cut_point": headline["cut_point"]}, figures["outcome"]
+            plain({"accuracy": headline.thresholds, "cut_point": headline.cut_point}), result.outcome
         ),
-        "Adjusting a trial for the score": precision_blocks(headline["precision_gain"]),
+        "Adjusting a trial for the score": precision_blocks(plain(headline.precision_gain)),
         "Method": [
             Text(
-                f"Cross-validation used {figures['repeats']} × {figures['folds']} folds, with "
+                f"Cross-validation used {result.repeats} × {result.folds} folds, with "
                 "imputation, filters, "
                 "selection and tuning inside each fold. Estimates and limits are averaged over the repeats; curves and "
                 "cut points are from the first. Intervals allow for the samples tested, not for refitting."
             ),
-            Note(f"Seed {figures['seed']}. The file's SHA-256 is {figures['file_hash']}."),
+            Note(f"Seed {result.seed}. The file's SHA-256 is {result.file_hash}."),
         ],
     }
-    subtitle = f"{figures['markers']:,} markers in {figures['samples']:,} samples, for {figures['outcome']}."
+    subtitle = f"{result.markers:,} markers in {result.samples:,} samples, for {result.outcome}."
     return Document(
         "Marker report", subtitle, NOTICE, [Section(title, blocks) for title, blocks in parts.items() if blocks]
     )
@@ -77,49 +78,49 @@ def _some(items: list[str]) -> str:
     return ", ".join(items[:_MOST_LISTED]) + (f", and {more:,} more" if more > 0 else "")
 
 
-def _file_notes(figures: Figures) -> list[str]:
-    sheets = {"the sheet": figures["sheet"], "the test file's sheet": figures["test_sheet"]}
+def _file_notes(result: MarkerResult) -> list[str]:
+    sheets = {"the sheet": result.sheet, "the test file's sheet": result.test_sheet}
     notes = [f"Read {which} '{name}'." for which, name in sheets.items() if name]
-    if unused := [f"'{header}' ({why})" for header, why in figures["unused_columns"].items()]:
+    if unused := [f"'{header}' ({why})" for header, why in result.unused_columns.items()]:
         notes.append(f"Columns not used as markers: {_some(unused)}.")
     return notes
 
 
-def terminal_notes(figures: Figures, left_out: dict[str, list[str]]) -> list[str]:
+def terminal_notes(result: MarkerResult, left_out: dict[str, list[str]]) -> list[str]:
     """These name samples, so must not reach a report."""
     named = [f"{reason} ({len(who):,}): {_some(who)}." for reason, who in left_out.items() if who]
-    return [*_file_notes(figures), *named]
+    return [*_file_notes(result), *named]
 
 
-def _samples(figures: Figures) -> list[Block]:
+def _samples(result: MarkerResult) -> list[Block]:
     counts = [
         f"{reason}: under {FEWEST_SHOWN}." if count is None else f"{reason}: {count:,}."
-        for reason, count in figures["left_out"].items()
+        for reason, count in result.left_out.items()
     ]
     return [
-        Text(f"{figures['samples']:,} samples were analysed, {figures['events']:,} with the outcome."),
-        Bullets([*_file_notes(figures), *(counts or ["No sample was left out."])]),
+        Text(f"{result.samples:,} samples were analysed, {result.events:,} with the outcome."),
+        Bullets([*_file_notes(result), *(counts or ["No sample was left out."])]),
     ]
 
 
-def _added_value(figures: Figures) -> list[Block]:
-    if "added_value" not in figures:
+def _added_value(result: MarkerResult) -> list[Block]:
+    gain = result.added_value
+    if gain is None or result.compared is None:
         return []
     rows = [
         [
             name,
-            with_interval(each["auc"]),
-            with_interval(each["brier"], ".4f"),
-            with_interval(each["precision_gain"], ".1%"),
+            _interval(each.auc),
+            _interval(each.brier, ".4f"),
+            _interval(each.precision_gain, ".1%"),
         ]
-        for name, each in figures["compared"].items()
+        for name, each in result.compared.items()
     ]
-    gain = figures["added_value"]
     rows.append(
         [
             "Both, less clinical alone (paired)",
-            with_interval(gain["auc"], "+.3f"),
-            with_interval(gain["brier"], "+.4f"),
+            _interval(gain.auc, "+.3f"),
+            _interval(gain.brier, "+.4f"),
             "",
         ]
     )
@@ -129,19 +130,17 @@ def _added_value(figures: Figures) -> list[Block]:
     ]
 
 
-def _roc(figures: Figures) -> list[Block]:
-    curves = {
-        f"{name}: AUC {with_interval(each['auc'], '.2f')}": each["roc"] for name, each in figures["curves"].items()
-    }
+def _roc(result: MarkerResult) -> list[Block]:
+    curves = {f"{name}: AUC {_interval(each.auc, '.2f')}": plain(each.roc) for name, each in result.curves.items()}
     return [Chart(charts.roc_chart(curves), "ROC curves with 95% bands. A training curve flatters the model.")]
 
 
-def _signature(signature: Signature, figures: Figures) -> list[Block]:
+def _signature(signature: Signature, result: MarkerResult) -> list[Block]:
     pairs = dict.fromkeys(f"{node.lower} < {node.higher}" for node in signature.nodes if node.yes)
     return [
         Text(
             "Its cross-validated accuracy, calling a risk of 50% or more positive, is "
-            f"{with_interval(figures['accuracy'], '.0%')}."
+            f"{_interval(result.accuracy, '.0%')}."
         ),
         Chart(
             tree_chart(signature),
@@ -152,7 +151,9 @@ def _signature(signature: Signature, figures: Figures) -> list[Block]:
 
 
 def tree_chart(signature: Signature) -> charts.Figure:
-    traces, notes, leaves = [], [], iter(range(len(signature.nodes)))
+    traces = []
+    notes = []
+    leaves = iter(range(len(signature.nodes)))
 
     def draw(place: int, depth: int) -> float:
         node = signature.nodes[place]
@@ -169,24 +170,25 @@ def tree_chart(signature: Signature) -> charts.Figure:
         return x
 
     draw(0, 0)
-    x, y = {"visible": False, "range": [-0.8, next(leaves) - 0.2]}, {"visible": False, "autorange": "reversed"}
+    x = {"visible": False, "range": [-0.8, next(leaves) - 0.2]}
+    y = {"visible": False, "autorange": "reversed"}
     return charts.figure(
         traces, x, y, 420, showlegend=False, annotations=[note | {"showarrow": False} for note in notes]
     )
 
 
-def _filters(filters: Figures) -> list[Block]:
+def _filters(filters: Filtering) -> list[Block]:
     blocks: list[Block] = [
         Text(
-            f"On all the samples, the filters drop {filters['flat']:,} markers that barely vary and "
-            f"{filters['correlated']:,} "
-            f"that correlate above 0.95 with another, and keep {filters['kept']:,}."
+            f"On all the samples, the filters drop {filters.flat:,} markers that barely vary and "
+            f"{filters.correlated:,} "
+            f"that correlate above 0.95 with another, and keep {filters.kept:,}."
         )
     ]
-    for when, found in filters["heat_maps"].items():
+    for when, found in filters.heat_maps.items():
         if found:
-            names = [charts.label(name) for name in found["names"]]
-            cells = {"x": names, "y": names, "z": found["correlations"], "zmin": -1, "zmax": 1}
+            names = [charts.label(name) for name in found.names]
+            cells = {"x": names, "y": names, "z": plain(found.correlations), "zmin": -1, "zmax": 1}
             scale = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#c1541c"]]
             hidden = charts.axis(
                 "", showticklabels=len(names) <= 20, type="category", constrain="domain", showgrid=False
@@ -200,13 +202,11 @@ def _filters(filters: Figures) -> list[Block]:
     return blocks
 
 
-def _learners(figures: Figures) -> list[Block]:
-    if "learners" not in figures:
+def _learners(result: MarkerResult) -> list[Block]:
+    if result.learners is None or result.importance is None:
         return []
-    rows = [
-        [name, with_interval(each["auc"]), with_interval(each["brier"])] for name, each in figures["learners"].items()
-    ]
-    shares = [[name, *(f"{share:.1f}%" for share in each)] for name, each in figures["importance"].items()]
+    rows = [[name, _interval(each.auc), _interval(each.brier)] for name, each in result.learners.items()]
+    shares = [[name, *(f"{share:.1f}%" for share in each)] for name, each in result.importance.items()]
     return [
         Grid(["Cross-validated", "AUC", "Brier score"], sorted(rows)),
         Note("The headline is always the filtered blend. Quoting whichever row is highest would flatter the markers."),

@@ -36,7 +36,8 @@ class Signature:
 
     def risks(self, values: Array) -> Array:
         """`values` has a column for each of `markers`. NaN for a sample that lacks one on its path."""
-        column, at = dict(zip(self.markers, values.T, strict=True)), np.zeros(len(values), int)
+        column = dict(zip(self.markers, values.T, strict=True))
+        at = np.zeros(len(values), int)  # the node that each sample has reached
         risks = np.full(len(values), np.nan)
         for place, node in enumerate(self.nodes):
             here = at == place

@@ -1,7 +1,7 @@
 """Whether markers predict an outcome, and whether they add to the clinical fields."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from eroc.fitting.workers import Workers, stream
 from eroc.metrics.decisions import COST
 from eroc.metrics.estimate import plain
 from eroc.metrics.folds import FOLDS, outcome_folds
+from eroc.metrics.marker_results import Filtering, MarkerResult
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.marker_columns import lone_predictors
 from eroc.reading.marker_repeats import seen_in_training
@@ -54,69 +55,83 @@ class Plan:
 
 
 class Analysed(NamedTuple):
-    figures: dict[str, Any]
+    result: MarkerResult
     files: dict[str, bytes]
     left_out: dict[str, list[str]]  # who, by reason: for the terminal only
 
 
+@dataclass(frozen=True, eq=False)
+class _Final:
+    """The model fitted once cross-validation is over: a signature, or the wide learners."""
+
+    tested: dict[str, tuple[Outcomes, Array]]  # outcomes and risks, by set of samples
+    test: Samples | None  # those of the test file that it could score
+    signature: Signature | None = None
+    filters: Filtering | None = None
+    importance: dict[str, list[float]] | None = None
+    unused: dict[str, str] = field(default_factory=dict)  # why, by marker
+
+
 def analyse(samples: Samples, test: Samples | None, plan: Plan, workers: Workers, file_hash: str) -> Analysed:
     markers = samples.markers
-    outcomes = samples.outcomes
-    seed = plan.seed
     _require(samples, FEWEST_EVENTS)
     _ask_about_leaks(samples, plan)
     if test:
         test = test.without(seen_in_training(markers, test.markers, plan.mapping), "Rows of a training patient")
         _require(test, FEWEST_SHOWN, " in the test file")
     table = Ranks.of(markers.names, markers.values) if plan.pairs else markers.values
-    random = stream(seed, "folds")
-    folds = np.array([outcome_folds(outcomes, random) for _ in range(plan.repeats)])
-    risks = Experiment(table, outcomes, samples.clinical).cross_validate(folds, seed, workers)
-    brief = {name: analysis.brief_figures(outcomes, each, seed) for name, each in risks.items()}
-    leading = BOTH if samples.clinical else MARKERS
-    curves = {CROSS_VALIDATED: analysis.curve_figures(outcomes, risks[leading], seed, brief[leading])}
-    unused = dict(markers.ignored)
-    figures: dict[str, Any] = {"accuracy": brief[MARKERS]["accuracy"]}
-    signature = None
+    random = stream(plan.seed, "folds")
+    folds = np.array([outcome_folds(samples.outcomes, random) for _ in range(plan.repeats)])
+    risks = Experiment(table, samples.outcomes, samples.clinical).cross_validate(folds, plan.seed, workers)
     if isinstance(table, Ranks):
-        unused |= dict.fromkeys(sorted({*markers.names} - {*table.names}), "missing from some sample")
-        signature, tested = _final_signature(table, samples, seed, hold_out=test is None)
-        if test:
-            test, test_risks = _scored(signature, test)
-            tested[TEST_FILE] = (test.outcomes, test_risks)
+        final = _final_signature(table, samples, test, plan.seed)
     else:
-        tested, figures["filters"], figures["importance"] = _final_wide(samples, test, seed)
-        figures["learners"] = {name: each for name, each in brief.items() if name not in (MARKERS, CLINICAL, BOTH)}
-    curves |= {name: analysis.curve_figures(each, risk[None], seed) for name, (each, risk) in tested.items()}
-    # Only the headline has thresholds: those of the training samples would give the counts in each leaf.
-    headline = TEST_FILE if test else CROSS_VALIDATED
-    judged, risk = tested[TEST_FILE] if test else (outcomes, risks[leading][0])
-    curves[headline] |= analysis.threshold_figures(judged, risk, seed, plan.cost, plan.prevalence)
+        final = _final_wide(samples, test, plan.seed)
     left_out = dict(samples.left_out)
-    if test:
-        left_out |= {f"Test file: {reason.lower()}": rows for reason, rows in test.left_out.items()}
-    if samples.clinical:
-        figures["compared"] = {name: brief[name] for name in (CLINICAL, MARKERS, BOTH)}
-        figures["added_value"] = analysis.paired_differences(outcomes, risks[BOTH], risks[CLINICAL], seed)
-    figures |= {
-        "headline": curves[headline],
-        "tested_by": "in the test file" if test else "in cross-validation",
-        "curves": curves,
-        "outcome": samples.outcome_name,
-        "markers": len(markers.names),
-        "samples": len(outcomes),
-        "events": outcomes.events,
-        "left_out": {reason: _shown(len(who)) for reason, who in left_out.items() if who},
-        "unused_columns": unused,
-        "sheet": markers.sheet,
-        "test_sheet": test.markers.sheet if test else "",
-        "folds": FOLDS,
-        "repeats": plan.repeats,
-        "seed": seed,
-        "file_hash": file_hash,
-    }
-    figures = plain(figures)
-    return Analysed(figures, _files(figures, signature, samples, risks), left_out)
+    if final.test:
+        left_out |= {f"Test file: {reason.lower()}": rows for reason, rows in final.test.left_out.items()}
+    result = _result(samples, risks, final, left_out, plan, file_hash)
+    return Analysed(result, _files(result, final.signature, samples, risks), left_out)
+
+
+def _result(
+    samples: Samples, risks: dict[str, Array], final: _Final, left_out: dict[str, list[str]], plan: Plan, file_hash: str
+) -> MarkerResult:
+    outcomes = samples.outcomes
+    seed = plan.seed
+    brief = {name: analysis.brief_of(outcomes, each, seed) for name, each in risks.items()}
+    leading = BOTH if samples.clinical else MARKERS
+    curves = {CROSS_VALIDATED: analysis.evaluate(outcomes, risks[leading], seed, brief[leading])}
+    curves |= {name: analysis.evaluate(each, risk[None], seed) for name, (each, risk) in final.tested.items()}
+    source = TEST_FILE if final.test else CROSS_VALIDATED
+    judged, risk = final.tested[TEST_FILE] if final.test else (outcomes, risks[leading][0])
+    headline = analysis.with_thresholds(curves[source], judged, risk, seed, plan.cost, plan.prevalence)
+    curves[source] = headline
+    compared = (CLINICAL, MARKERS, BOTH)
+    added = analysis.paired_differences(outcomes, risks[BOTH], risks[CLINICAL], seed) if samples.clinical else None
+    return MarkerResult(
+        accuracy=brief[MARKERS].accuracy,
+        filters=final.filters,
+        importance=final.importance,
+        learners={name: each for name, each in brief.items() if name not in compared} or None,
+        compared={name: brief[name] for name in compared} if samples.clinical else None,
+        added_value=added,
+        headline=headline,
+        tested_by="in the test file" if final.test else "in cross-validation",
+        curves=curves,
+        outcome=samples.outcome_name,
+        markers=len(samples.markers.names),
+        samples=len(outcomes),
+        events=outcomes.events,
+        left_out={reason: _shown(len(who)) for reason, who in left_out.items() if who},
+        unused_columns=samples.markers.ignored | final.unused,
+        sheet=samples.markers.sheet,
+        test_sheet=final.test.markers.sheet if final.test else "",
+        folds=FOLDS,
+        repeats=plan.repeats,
+        seed=seed,
+        file_hash=file_hash,
+    )
 
 
 def _shown(count: int) -> int | None:
@@ -150,62 +165,58 @@ def _quarter(outcomes: Outcomes, seed: int) -> Array:
     return held
 
 
-def _final_signature(
-    ranks: Ranks, samples: Samples, seed: int, hold_out: bool
-) -> tuple[Signature, dict[str, tuple[Outcomes, Array]]]:
-    """The signature that is saved, and its risks for the samples that it did and did not see."""
+def _final_signature(ranks: Ranks, samples: Samples, test: Samples | None, seed: int) -> _Final:
+    """Without a test file, a quarter of the samples are held out from the signature that is saved."""
     outcomes = samples.outcomes
-    held = _quarter(outcomes, seed) if hold_out else np.zeros(len(outcomes), bool)
+    held = np.zeros(len(outcomes), bool) if test else _quarter(outcomes, seed)
     signature = fit_signature(ranks.take(~held), training_of(outcomes.take(~held)), samples.outcome_name)
     risks = ranks.risks(signature)
     tested = {"Training": (outcomes.take(~held), risks[~held])}
-    if hold_out:
+    if test:
+        risks = signature.risks(test.markers.columns(signature.markers))
+        unscored = np.isnan(risks)
+        test = test.without(unscored, "Rows lacking a marker that the signature needs")
+        _require(test, FEWEST_SHOWN, " in the test file")
+        tested[TEST_FILE] = (test.outcomes, risks[~unscored])
+    else:
         tested["Held-out quarter"] = (outcomes.take(held), risks[held])
-    return signature, tested
+    incomplete = sorted({*samples.markers.names} - {*ranks.names})
+    return _Final(tested, test, signature, unused=dict.fromkeys(incomplete, "missing from some sample"))
 
 
-def _scored(signature: Signature, test: Samples) -> tuple[Samples, Array]:
-    """The test samples that the signature can score, and their risks."""
-    risks = signature.risks(test.markers.columns(signature.markers))
-    unscored = np.isnan(risks)
-    test = test.without(unscored, "Rows lacking a marker that the signature needs")
-    _require(test, FEWEST_SHOWN, " in the test file")
-    return test, risks[~unscored]
-
-
-def _final_wide(
-    samples: Samples, test: Samples | None, seed: int
-) -> tuple[dict[str, tuple[Outcomes, Array]], dict[str, Any], dict[str, list[float]]]:
+def _final_wide(samples: Samples, test: Samples | None, seed: int) -> _Final:
     names = samples.markers.names
     seen, asked = imputed(samples.markers.values, test.markers.columns(names) if test else samples.markers.values[:1])
     fitted, kept = fit_filtered(seen, asked, training_of(samples.outcomes), stream(seed, "final"))
-    tested = {TEST_FILE: (test.outcomes, risks_of(fitted.scores[0].asked))} if test else {}
-    importance = analysis.importance_figures([names[index] for index in kept.nonzero()[0]], fitted.importance)
-    return tested, analysis.filter_figures(names, seen, kept), importance
+    return _Final(
+        {TEST_FILE: (test.outcomes, risks_of(fitted.scores[0].asked))} if test else {},
+        test,
+        filters=analysis.filtering_of(names, seen, kept),
+        importance=analysis.leading_markers([names[index] for index in kept.nonzero()[0]], fitted.importance),
+    )
 
 
 def _files(
-    figures: dict[str, Any], signature: Signature | None, samples: Samples, risks: dict[str, Array]
+    result: MarkerResult, signature: Signature | None, samples: Samples, risks: dict[str, Array]
 ) -> dict[str, bytes]:
-    headline, outcomes = figures["headline"], samples.outcomes
     metrics = {
-        "n": headline["n"],
-        "events": headline["events"],
-        **headline["measures"],
-        "conclusion": conclusion(figures),
+        "n": result.headline.n,
+        "events": result.headline.events,
+        **result.headline.measures,
+        "conclusion": conclusion(result),
+        "details": result,
     }
-    rows = {
+    columns = {
         "row": samples.markers.rows,
         "id": samples.markers.ids,
-        "outcome": np.where(outcomes.lost, np.nan, outcomes.event),
+        "outcome": np.where(samples.outcomes.lost, np.nan, samples.outcomes.event),
     }
-    table = pd.DataFrame(
-        rows | {f"{name}, repeat {i}": risk for name, each in risks.items() for i, risk in enumerate(each, 1)}
-    )
-    files = report_files(marker_report(figures, signature), metrics | {"details": figures})
-    return (
-        files | {PREDICTIONS: to_csv(table).encode()} | ({SIGNATURE: signature.to_json().encode()} if signature else {})
-    )
+    columns |= {f"{name}, repeat {i}": risk for name, each in risks.items() for i, risk in enumerate(each, 1)}
+    files = report_files(marker_report(result, signature), plain(metrics))
+    files[PREDICTIONS] = to_csv(pd.DataFrame(columns)).encode()
+    if signature:
+        files[SIGNATURE] = signature.to_json().encode()
+    return files
 
 
 def score_samples(signature: Signature, markers: Markers) -> pd.DataFrame:

@@ -1,4 +1,7 @@
-"""Dropping markers that barely vary or that repeat others, by the rules of caret (Kuhn and Johnson 2013)."""
+"""Dropping markers that barely vary or that repeat others, by the rules of caret (Kuhn and Johnson 2013).
+
+`values` is samples by markers. Each rule gives a true or false for each marker.
+"""
 
 from collections.abc import Iterator
 
@@ -7,7 +10,8 @@ import numpy as np
 from eroc.arrays import Array
 
 GREATEST_CORRELATION = 0.95
-_FREQUENCY_RATIO, _FEW_DISTINCT = 95 / 5, 0.1
+_FREQUENCY_RATIO = 95 / 5
+_FEW_DISTINCT = 0.1
 _COLUMNS_PER_BLOCK = 1024  # the whole correlation matrix of a transcriptome would take gigabytes
 
 
@@ -22,14 +26,17 @@ def near_zero_variance(values: Array) -> Array:
 
 
 def unit_columns(values: Array) -> Array:
-    """Columns whose products are correlations."""
+    """u = (x - mean x) / ‖x - mean x‖ for each column, so that UᵀU is the correlation matrix."""
     centred = values - values.mean(axis=0)
     units: Array = (centred / np.linalg.norm(centred, axis=0)).astype(np.float32)
     return units
 
 
 def redundant(values: Array) -> Array:
-    """Of each pair that correlates too closely, the one that correlates more with everything else."""
+    """Of each pair that correlates too closely, the one that correlates more with everything else.
+
+    Marker j goes if some k has |r_jk| > 0.95 and a lower mean |r|, as in caret's findCorrelation(exact = FALSE).
+    """
     units = unit_columns(values)
 
     def blocks() -> Iterator[tuple[slice, Array]]:

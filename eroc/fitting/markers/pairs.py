@@ -15,7 +15,11 @@ from eroc.fitting.markers.wide import Scored, Training
 from eroc.metrics.folds import stratified_folds
 from eroc.risk.signature import Node, Signature
 
-PAIRS, _CONTROLS, _BANDS, _DEPTH, _INNER_FOLDS = 5, 40, 4, 3, 5
+PAIRS = 5
+_CONTROLS = 40
+_BANDS = 4
+_DEPTH = 3
+_INNER_FOLDS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +27,7 @@ class Ranks:
     """Each sample's genes, ranked within it."""
 
     names: list[str]
-    values: Array
+    values: Array  # samples by genes
 
     @classmethod
     def of(cls, names: list[str], values: Array) -> "Ranks":
@@ -41,17 +45,28 @@ class Ranks:
 
 
 def empirical_controls(ranks: Array) -> Array:
-    """Within each band of average rank, the steadiest genes paired with the most variable. No outcome is used."""
-    spread, pairs = ranks.std(axis=0), []
+    """Within each band of average rank, the steadiest genes paired with the most variable. No outcome is used.
+
+    `ranks` is samples by genes. The result is pairs by 2, and holds the genes' places.
+    """
+    spread = ranks.std(axis=0)
+    pairs = []
     for band in np.array_split(ranks.mean(axis=0).argsort(kind="stable"), np.clip(ranks.shape[1] // 32, 1, _BANDS)):
-        ordered, each = band[spread[band].argsort(kind="stable")], min(_CONTROLS, len(band) // 2)
+        ordered = band[spread[band].argsort(kind="stable")]
+        each = min(_CONTROLS, len(band) // 2)
         pairs += [(steady, variable) for steady in ordered[:each] for variable in ordered[-each:]]
     return np.array(pairs)
 
 
 def _choose(indicators: Array, training: Training) -> list[int]:
-    """One at a time, the pair that adds most to a linear regression on those already chosen."""
-    root, chosen = np.sqrt(training.weight)[:, None], []
+    """One at a time, the pair that adds most to a linear regression on those already chosen.
+
+    `indicators` is samples by pairs. Column x lowers the residual sum of squares by (xᵀy)² / xᵀx. Once chosen, it is
+    projected out of y and of every other column, so nothing is refitted: forward selection by Gram-Schmidt (Chen,
+    Billings and Luo 1989).
+    """
+    root = np.sqrt(training.weight)[:, None]
+    chosen = []
     table = np.column_stack([indicators, training.outcome])
     table = root * (table - np.average(table, axis=0, weights=training.weight))
     for _ in range(PAIRS):
@@ -59,18 +74,21 @@ def _choose(indicators: Array, training: Training) -> list[int]:
         gains = np.where(sizes > 1e-8, (table[:, -1] @ table[:, :-1]) ** 2 / np.maximum(sizes, 1e-8), 0)
         if gains.max() <= 1e-12:
             break
-        chosen.append(best := int(gains.argmax()))
+        best = int(gains.argmax())
+        chosen.append(best)
         table -= np.outer(table[:, best], table[:, best] @ table / sizes[best])
     return chosen
 
 
 def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> Signature:
+    """A regression tree on the chosen pairs. A node's risk is (events + 2 × overall rate) / (samples + 2)."""
     pairs = empirical_controls(ranks.values)
     indicators = ranks.values[:, pairs[:, 0]] < ranks.values[:, pairs[:, 1]]
     chosen = _choose(indicators, training) or [0]
     learner = DecisionTreeRegressor(max_depth=_DEPTH, min_samples_leaf=max(7, len(indicators) // 20), random_state=0)
     tree = learner.fit(indicators[:, chosen], *training).tree_
-    rate, nodes = tree.value[0].item(), []
+    rate = tree.value[0].item()
+    nodes = []
     for place, weight in enumerate(tree.weighted_n_node_samples):
         # Two imagined samples at the overall rate keep a small leaf off 0 and 1.
         risk = float(np.clip((tree.value[place].item() * weight + 2 * rate) / (weight + 2), 1e-4, 1 - 1e-4))
@@ -87,7 +105,8 @@ def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> S
 
 
 def score_pairs(seen: Ranks, asked: Ranks, training: Training, random: np.random.Generator) -> Scored:
-    fold, unseen = stratified_folds(training.outcome, _INNER_FOLDS, random), np.empty(len(training.outcome))
+    fold = stratified_folds(training.outcome, _INNER_FOLDS, random)
+    unseen = np.empty(len(training.outcome))
     for held in (fold == number for number in np.unique(fold)):
         rest = Training(training.outcome[~held], training.weight[~held])
         unseen[held] = seen.take(held).risks(fit_signature(seen.take(~held), rest))

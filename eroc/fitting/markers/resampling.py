@@ -17,7 +17,9 @@ from eroc.reading.outcomes import Outcomes
 from eroc.risk.ensemble import MOST_LOG_ODDS
 from eroc.study.encoding import Encoding
 
-MARKERS, CLINICAL, BOTH = "Markers alone", "Clinical fields alone", "Both"
+MARKERS = "Markers alone"
+CLINICAL = "Clinical fields alone"
+BOTH = "Both"
 
 
 def risks_of(log_odds: Array) -> Array:
@@ -53,10 +55,12 @@ class Experiment:
         training = training_of(self.outcomes.take(~held))
         found: dict[str, Array] = {}
         if isinstance(self.markers, Ranks):
-            seen_ranks, asked_ranks = self.markers.take(~held), self.markers.take(held)
+            seen_ranks = self.markers.take(~held)
+            asked_ranks = self.markers.take(held)
             if self.clinical is None:
                 return {MARKERS: logit(asked_ranks.risks(fit_signature(seen_ranks, training)))}
-            alone, extra = score_pairs(seen_ranks, asked_ranks, training, random), None
+            alone = score_pairs(seen_ranks, asked_ranks, training, random)
+            extra = None
         else:
             seen, asked = imputed(self.markers[~held], self.markers[held])
             filtered, kept = fit_filtered(seen, asked, training, random)
@@ -65,14 +69,15 @@ class Experiment:
                 found |= {
                     f"{name}, {kind}": each.asked for name, each in zip(WIDE_LEARNERS, fitted.scores, strict=True)
                 }
-            alone, extra = filtered.scores[0], (seen[:, kept], asked[:, kept])
+            alone = filtered.scores[0]
+            extra = (seen[:, kept], asked[:, kept])
         found[MARKERS] = alone.asked
         if self.clinical is not None:
             found |= _with_clinical(self.clinical, held, alone, extra, training, random)
         return found
 
     def cross_validate(self, folds: Array, seed: int, workers: Workers) -> dict[str, Array]:
-        """Each model's held-out risks, a row for each row of `folds`."""
+        """Each model's held-out risks. They and `folds` are repeats by samples."""
         splits = [(repeat, fold == number) for repeat, fold in enumerate(folds) for number in np.unique(fold)]
         tasks = [partial(self.held_out, held, stream(seed, "markers", i)) for i, (_, held) in enumerate(splits)]
         risks: dict[str, Array] = {}
@@ -93,8 +98,10 @@ def _with_clinical(
     """Many markers would drown a few clinical fields in one model, so "both" also blends in the separate scores."""
     known = np.where(training.weight > 0, training.outcome, np.nan)
     population, filled = fit_population(cohort.study, cohort.values[~held], known, random)
-    design, completions = Encoding.of(cohort.study).design, population.complete(cohort.values[held])
-    seen, asked = design(filled), completions.mean(design(completions.values).T).T
+    design = Encoding.of(cohort.study).design
+    completions = population.complete(cohort.values[held])
+    seen = design(filled)
+    asked = completions.mean(design(completions.values).T).T
     scores = [fit_wide(seen, asked, training, random).scores[0], markers]
     if columns:
         scores.append(

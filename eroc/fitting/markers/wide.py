@@ -1,4 +1,7 @@
-"""Elastic net, forest and stochastic gradient boosting on any numeric table, blended as in the main model."""
+"""Elastic net, forest and stochastic gradient boosting on any numeric table, blended as in the main model.
+
+`seen` is training samples by columns, and `asked` is other samples by the same columns.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +22,8 @@ from eroc.risk.ensemble import MOST_LOG_ODDS, Calibration, forest_log_odds
 WIDE_LEARNERS = ("Blend", "Elastic net", "Random forest", "Gradient boosting")
 TREES = 500
 _INNER_FOLDS = 3
-_MIXES, _STRENGTHS = np.array([0.1, 0.5, 1]), np.geomspace(1, 0.01, 12)
+_MIXES = np.array([0.1, 0.5, 1])
+_STRENGTHS = np.geomspace(1, 0.01, 12)
 _BOOSTER = BoosterSettings(eta=0.1, max_depth=2, gamma=0, colsample_bytree=0.3, min_child_weight=2, subsample=0.5)
 _FEW_COLUMNS = 30
 
@@ -43,9 +47,13 @@ class WideFit:
 
 
 def blended(scores: list[Scored], training: Training) -> Scored:
-    """A blend that does no better out of fold than the average risk gives everyone that average."""
+    """Log-odds = a + b Σ w_k s_k, with w ≥ 0 fitted to the out-of-fold scores s (stacking: Breiman 1996).
+
+    A blend that does no better out of fold than the average risk gives everyone that average.
+    """
     unseen, asked = (np.clip(part, -MOST_LOG_ODDS, MOST_LOG_ODDS) for part in zip(*scores, strict=True))
-    (outcome, weight), (blend, calibration) = training, fit_blend(unseen, *training)
+    outcome, weight = training
+    blend, calibration = fit_blend(unseen, *training)
     average = logit(weighted_mean(outcome, weight))
     if log_loss(outcome, calibration.apply(blend @ unseen), weight) >= log_loss(outcome, average, weight):
         calibration = Calibration(float(average), slope=0)
@@ -54,8 +62,10 @@ def blended(scores: list[Scored], training: Training) -> Scored:
 
 def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Generator) -> WideFit:
     if not seen.shape[1]:  # the filters left nothing, so every learner can only give the average
-        seen, asked = np.zeros((len(seen), 1)), np.zeros((len(asked), 1))
-    fold, seed = stratified_folds(training.outcome - (training.weight == 0), _INNER_FOLDS, random), draw_seed(random)
+        seen = np.zeros((len(seen), 1))
+        asked = np.zeros((len(asked), 1))
+    fold = stratified_folds(training.outcome - (training.weight == 0), _INNER_FOLDS, random)
+    seed = draw_seed(random)
     scores, importance = zip(
         *(learn(seen, asked, training, fold, seed) for learn in (_net, _forest, _booster)), strict=True
     )
@@ -63,6 +73,7 @@ def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Ge
 
 
 def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int) -> tuple[Scored, Array]:
+    """Least log-loss + λ (mix ‖β‖₁ + (1 - mix) ‖β‖² / 2) (Zou and Hastie 2005). Importance is |β| × SD."""
     free = np.zeros(seen.shape[1])
     settings, unseen = search_net(seen, *training, free, fold, _MIXES, _STRENGTHS)
     net = net_path(seen, *training, free, settings.mix, _STRENGTHS[settings.strength <= _STRENGTHS], 1e-7)[-1]
@@ -70,6 +81,7 @@ def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int)
 
 
 def _forest(seen: Array, asked: Array, training: Training, _fold: Array, seed: int) -> tuple[Scored, Array]:
+    """The mean vote of bagged trees, trying √columns at each split (Breiman 2001). Unseen means out of bag."""
     count, columns = seen.shape
     settings = ForestSettings(round(columns**0.5), "gini", max(2, count // 80))
     both = np.ascontiguousarray(np.vstack([seen, asked]), np.float32)
@@ -79,6 +91,7 @@ def _forest(seen: Array, asked: Array, training: Training, _fold: Array, seed: i
 
 
 def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: int) -> tuple[Scored, Array]:
+    """A sum of shallow trees, each on half the samples (Friedman 2002). The inner folds choose how many."""
     outcome, weight = training
     parameters = logistic_objective(float(np.average(outcome, weights=weight))) | {"max_bin": 32}
     parameters |= tree_parameters(_BOOSTER, None, seed) | (
@@ -97,7 +110,8 @@ def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: i
         return log_losses(outcome, unseen, weight)
 
     rounds = best_rounds(loss_after)[1]
-    final, importance = Boosting(whole, parameters).grow(rounds), np.zeros(seen.shape[1])
+    final = Boosting(whole, parameters).grow(rounds)
+    importance = np.zeros(seen.shape[1])
     for name, gain in final.booster.get_score(importance_type="total_gain").items():
         importance[int(name[1:])] = gain
     return Scored(history[rounds], final.margin(xgboost.DMatrix(asked, nthread=1))), importance
