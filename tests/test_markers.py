@@ -259,3 +259,10 @@ def test_the_report_names_its_sheet_and_has_no_small_count(run_pairs, tmp_path):
     assert details["curves"]["Held-out quarter"]["events"] == 5
     assert "thresholds" not in details["curves"]["Training"]
     assert "n = " not in json.dumps(tree_chart(parse_signature((tmp_path / "out" / "signature.json").read_bytes())))
+
+
+def test_a_signature_of_format_1_opens():
+    root = {"risk": 0.5, "samples": 20, "lower": "a", "higher": "b", "yes": 1, "no": 2}
+    leaves = [{"risk": risk, "samples": 10, "lower": "", "higher": "", "yes": 0, "no": 0} for risk in (0.8, 0.2)]
+    signature = parse_signature(json.dumps({"outcome": "y", "nodes": [root, *leaves], "format": 1}).encode())
+    assert signature.risks(np.array([[1.0, 2.0], [2.0, 1.0]])).tolist() == [0.8, 0.2]
