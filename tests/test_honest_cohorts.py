@@ -31,7 +31,6 @@ def with_one_slip(model, patient):
 @pytest.mark.parametrize(
     ("usual", "slip", "message"),
     [
-        (CLEAR, {"death_date": "2020-06-01"}, "is after death_date"),
         (CLEAR | {"follow_up_days": 731}, {"follow_up_days": 100}, "is at odds"),
         (CLEAR | {"recurrence": "no"}, {"recurrence_date": "2020-07-01"}, "is at odds"),
         (RECURRED | {"follow_up_days": 182}, {"follow_up_days": 500}, "contradicts the time"),

@@ -176,7 +176,7 @@ def test_every_learner_keeps_a_direction_that_the_data_contradict(name, step):
 
 def test_riley_training_caveats_are_for_the_cohort_that_is_too_small(sound, quickly):
     small = quickly(toy_frame(150, seed=1).drop(columns="centre"), TAME)
-    assert 150 < small.details["sample_size"]["needed"]
+    assert small.details["sample_size"]["needed"] > 150
     assert "fewer than a stable model needs" in small.model.provenance.notice
     assert "where Riley's criteria ask for" in small.card
     assert "this cohort has 150, which is too few" in small.card
