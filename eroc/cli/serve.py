@@ -29,7 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     port = _free_port(args.host, args.port)
     # The server checks the model before it answers. Doing so here as well would import pandas and numba twice.
-    environment = dict(os.environ)
+    # glibc would otherwise keep a pool of freed memory for each visitor's thread.
+    environment = {"MALLOC_ARENA_MAX": "2"} | dict(os.environ)
     if args.model is not None:
         environment[MODEL_VARIABLE] = str(args.model.resolve())
 

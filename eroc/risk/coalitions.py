@@ -60,7 +60,7 @@ def tree_coalitions(
     """`own` and `other` (pairs, predictors) are rows of `masks`, and `other_barred` is the background's."""
     predictors = differs.shape[1]
     outputs = np.empty(starts[-1])
-    table = np.empty(3**predictors)
+    table = np.empty(3 ** differs.sum(axis=1).max())
     spare = np.empty_like(table)
     ternary = np.empty(1 << predictors, np.uint32)
     reachable = np.empty(len(leaves), np.uint64)

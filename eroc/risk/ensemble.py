@@ -40,7 +40,8 @@ class Learners:
     def log_odds(self, values: Array, starts: Array | None = None) -> Array:
         """A row per learner. If the rows are completions, `starts` says where each patient's begin, to save work."""
         rows = self.bins.rows(values)
-        net = self.net[0] + self.net_terms(values).sum(axis=1)
+        # Not a matrix product, whose own threads would compete with ours.
+        net = self.net[0] + np.einsum("ij,j->i", self.encoding.design(values), self.net[1:])
         if starts is None or len(values) == len(starts) - 1:
             votes, margin = (trees.output(rows) for trees in (self.forest, self.booster))
         else:

@@ -35,7 +35,7 @@ NO_CURVE = (
     "the event, death or last contact. Published summaries cannot supply them."
 )
 _PATIENTS_PER_CHUNK = 1024  # bounds memory, since each may have 100 completions
-_EXPLAINED_PER_STEP = 64
+_EXPLAINED_PER_STEP = 256
 _MOST_THREADS = 4
 
 

@@ -10,7 +10,7 @@ from eroc.errors import ErocError
 from eroc.risk.curves import AFT_DISTRIBUTIONS, SURVIVAL_NAMES, Curves, FailureTimes
 from eroc.risk.ensemble import Calibration, Ensemble, Learners
 from eroc.risk.model import Model, Provenance
-from eroc.risk.population import Population, upper_bounds
+from eroc.risk.population import COMPLETIONS, Population, upper_bounds
 from eroc.risk.trees import MOST_LEAVES, Bins, Trees
 from eroc.risk.uncertainty import Uncertainty
 from eroc.study.encoding import Encoding
@@ -77,7 +77,7 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
     stored = parts["population"]
     shares, support = shaped(stored, "class_shares", None), shaped(stored, "support", predictors, None)
     chances = shaped(stored, "chances", *support.shape, len(shares))
-    quantiles = shaped(stored, "quantiles", None, predictors)
+    quantiles = shaped(stored, "quantiles", COMPLETIONS, predictors)
     return Model(
         study=study,
         provenance=build(Provenance, manifest["provenance"], "provenance"),

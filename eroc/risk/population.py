@@ -13,6 +13,7 @@ from eroc.arrays import Array, kernel
 from eroc.study.definition import Study
 
 COMPLETIONS = 100
+_SLOTS = 512  # a power of two, well above the number of completions
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,26 +181,42 @@ def _distinct(values: Array, incomplete: Array, drawn: Array) -> tuple[Array, Ar
     kept = np.empty((len(values) + len(drawn) * (drawn.shape[1] - 1), values.shape[1]))
     shares = np.zeros(len(kept))
     starts = np.zeros(len(values) + 1, np.int64)
+    kept_at = np.empty(drawn.shape[1], np.int64)
     taken = 0
     for patient in range(len(values)):
         rows = drawn[taken] if incomplete[patient] else values[patient : patient + 1]
         taken += incomplete[patient]
-        unknown = np.flatnonzero(np.isnan(values[patient]))
+        first = first_equal_rows(rows, np.flatnonzero(np.isnan(values[patient])))
         end = starts[patient]
         for draw in range(len(rows)):
-            match = starts[patient]
-            while match < end:
-                same = 0
-                while same < len(unknown) and kept[match, unknown[same]] == rows[draw, unknown[same]]:
-                    same += 1
-                if same == len(unknown):
-                    break
-                match += 1
-            if match == end:
+            if first[draw] == draw:
                 for predictor in range(values.shape[1]):
                     kept[end, predictor] = rows[draw, predictor]
+                kept_at[draw] = end
                 end += 1
-            shares[match] += 1
+            shares[kept_at[first[draw]]] += 1
         shares[starts[patient] : end] /= len(rows)
         starts[patient + 1] = end
     return kept[: starts[-1]], starts, shares[: starts[-1]]
+
+
+@kernel
+def first_equal_rows(rows: Array, columns: Array) -> Array:
+    """For each row, the first that equals it in these columns. It uses a hash table with linear probing."""
+    first = np.empty(len(rows), np.int64)
+    slots = np.full(_SLOTS, -1, np.int16)
+    for row in range(len(rows)):
+        slot = 0
+        for column in columns:
+            slot = (slot * 31 + int(rows[row, column] * 101)) & (_SLOTS - 1)
+        while slots[slot] >= 0:
+            same = True
+            for column in columns:
+                same &= rows[row, column] == rows[slots[slot], column]
+            if same:
+                break
+            slot = (slot + 1) & (_SLOTS - 1)
+        if slots[slot] < 0:
+            slots[slot] = row
+        first[row] = slots[slot]
+    return first

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from eroc.arrays import Array, kernel
+from eroc.risk.population import first_equal_rows
 from eroc.risk.trees import MOST_LEAVES, Bins, Trees, descend, list_leaves, sum_reached, trailing_zeros
 
 _FEWEST_TO_SWEEP = 5  # with fewer completions, scoring each is quicker
@@ -58,69 +59,76 @@ def _sum_over_completions(
     span's start and taking it off at the end, the running sum gives the output in every bin at once.
     """
     totals = np.empty(len(rows))
-    values = leaves.ravel()
     known = np.empty(len(leaves), np.uint64)
     reached = np.empty(len(leaves), np.uint64)
     places = np.empty(leaves.size + MOST_LEAVES, np.uint32)
-    steps = np.empty(257)
+    by_bin = np.empty(np.diff(bin_starts).max() + 1)
     for patient in range(len(starts) - 1):
         own = rows[starts[patient] : starts[patient + 1]]
         output = totals[starts[patient] : starts[patient + 1]]
         widths = _widths(own)
-        unknown = np.flatnonzero(widths)
         swept = int(np.argmax(widths * unbroken))
+        others = np.flatnonzero(widths * (np.arange(len(widths)) != swept))
+        group, sizes = _groups(own, others)
         descend(masks, own[0][widths == 0], 0, known)
-        done = np.zeros(len(own), np.bool_)
         for first in range(len(own)):
-            if done[first]:
+            sweeping = unbroken[swept] and sizes[group[first]] >= _FEWEST_TO_SWEEP
+            if sweeping and group[first] != first:
                 continue
-            alike = _alike(own, first, unknown, swept)
-            sweeping = unbroken[swept] and len(alike) >= _FEWEST_TO_SWEEP
-            _narrow(known, masks, own[first], unknown, swept if sweeping else -1, reached)
+            _narrow(known, masks, own[first], others, reached)
             if not sweeping:
-                output[first] = sum_reached(leaves, reached)
+                output[first] = _sum_with(leaves, reached, masks[own[first, swept]])
                 continue
-            steps[:] = 0.0
-            span = spans[swept]
-            for place in places[: list_leaves(reached, places)]:
-                steps[span[place, 0]] += values[place]
-                steps[span[place, 1]] -= values[place]
-            by_bin = steps[: bin_starts[swept + 1] - bin_starts[swept]].cumsum()
-            for completion in alike:
-                output[completion] = by_bin[own[completion, swept] - bin_starts[swept]]
-                done[completion] = True
+            _sweep(leaves.ravel(), spans[swept], places[: list_leaves(reached, places)], by_bin)
+            for completion in range(first, len(own)):
+                if group[completion] == first:
+                    output[completion] = by_bin[own[completion, swept] - bin_starts[swept]]
     return totals
 
 
 @kernel
+def _sweep(values: Array, spans: Array, places: Array, by_bin: Array) -> None:
+    by_bin[:] = 0.0
+    for place in places:
+        by_bin[spans[place, 0]] += values[place]
+        by_bin[spans[place, 1]] -= values[place]
+    for code in range(1, len(by_bin)):
+        by_bin[code] += by_bin[code - 1]
+
+
+@kernel
 def _widths(completions: Array) -> Array:
-    """For each predictor, how many bins apart the completions are."""
-    widths = np.empty(completions.shape[1], np.int64)
-    for predictor in range(len(widths)):
-        widths[predictor] = completions[:, predictor].max() - completions[:, predictor].min()
+    """For each predictor, the furthest that any completion's bin is from the first one's."""
+    widths = np.zeros(completions.shape[1], np.int64)
+    for completion in range(1, len(completions)):
+        for predictor in range(len(widths)):
+            distance = abs(completions[completion, predictor] - completions[0, predictor])
+            widths[predictor] = max(widths[predictor], distance)
     return widths
 
 
 @kernel
-def _alike(completions: Array, first: int, unknown: Array, swept: int) -> Array:
-    """The completions, from `first` on, that differ from it only in the swept predictor."""
-    alike = np.empty(len(completions), np.int64)
-    count = 0
-    for other in range(first, len(completions)):
-        same = True
-        for predictor in unknown:
-            same &= predictor == swept or completions[other, predictor] == completions[first, predictor]
-        alike[count] = other
-        count += same
-    return alike[:count]
+def _groups(completions: Array, predictors: Array) -> tuple[Array, Array]:
+    """For each completion, the first that agrees with it on these predictors; and how many each first one leads."""
+    group = first_equal_rows(completions, predictors)
+    sizes = np.zeros(len(group), np.int64)
+    for first in group:
+        sizes[first] += 1
+    return group, sizes
 
 
 @kernel
-def _narrow(known: Array, masks: Array, row: Array, unknown: Array, left_open: int, reached: Array) -> None:
+def _narrow(known: Array, masks: Array, row: Array, predictors: Array, reached: Array) -> None:
     for tree in range(len(known)):
         reached[tree] = known[tree]
-    for predictor in unknown:
-        if predictor != left_open:
-            allowed = masks[row[predictor]]
-            for tree in range(len(known)):
-                reached[tree] &= allowed[tree]
+    for predictor in predictors:
+        allowed = masks[row[predictor]]
+        for tree in range(len(known)):
+            reached[tree] &= allowed[tree]
+
+
+@kernel
+def _sum_with(leaves: Array, reached: Array, allowed: Array) -> float:
+    for tree in range(len(reached)):
+        reached[tree] &= allowed[tree]
+    return sum_reached(leaves, reached)

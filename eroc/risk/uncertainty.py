@@ -13,7 +13,7 @@ from eroc.risk.population import Completions
 
 def correction_basis(design: Array, log_odds: Array) -> Array:
     """A correction is linear in 1, the log-odds, and the encoded predictors."""
-    return np.column_stack([np.ones(len(design)), log_odds, design])
+    return np.ascontiguousarray(np.column_stack([np.ones(len(design)), log_odds, design]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +28,27 @@ class Uncertainty:
 
     def spread(self, design: Array, log_odds: Array) -> Array:
         """The root mean square of each patient's corrections. Unlike their quantiles, it has no jumps."""
-        basis = correction_basis(design, log_odds)
-        spread: Array = np.sqrt(np.einsum("ij,ij->i", basis @ self._second_moment, basis) + 1e-12)
-        return spread
+        return _root_quadratic_form(correction_basis(design, log_odds), self._second_moment)
 
     def interval(self, design: Array, log_odds: Array, completions: Completions) -> Array:
         """Lower and upper limits, as two rows. An incomplete patient's come from the mixture over completions."""
         limits = _mixture_limits(log_odds, self.spread(design, log_odds), completions.shares, completions.starts)
         return expit(limits.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS))
+
+
+@kernel
+def _root_quadratic_form(basis: Array, moment: Array) -> Array:
+    """sqrt(b' M b) for each row b of `basis` (patients, terms)."""
+    roots = np.empty(len(basis))
+    for row in range(len(basis)):
+        total = 1e-12
+        for first in range(len(moment)):
+            across = moment[first, first] * basis[row, first] / 2
+            for second in range(first):  # M is symmetric
+                across += moment[first, second] * basis[row, second]
+            total += 2 * basis[row, first] * across
+        roots[row] = math.sqrt(total)
+    return roots
 
 
 @kernel
