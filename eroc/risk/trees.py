@@ -18,7 +18,7 @@ trailing_zeros: Any = numbers.trailing_zeros
 
 MOST_LEAVES = 64
 _TREES_PER_TILE = 128  # keeps a tile's masks and leaves in the processor's cache
-_LEAVES_AT_ONCE = 4
+_LEAVES_AT_ONCE = 8
 
 
 @intrinsic
