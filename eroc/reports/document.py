@@ -44,6 +44,7 @@ class Section:
     title: str
     blocks: list[Block]
     detail: bool = False  # for the statistician: a page may fold it away
+    key: str = ""  # by which a page finds it
 
 
 @dataclass(frozen=True)
