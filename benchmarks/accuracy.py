@@ -10,17 +10,19 @@ import numpy as np
 from timing import plain_ensemble
 from truths import STUDY, TRUTHS, cohort_with_truth
 
-from eroc.fitting.training import Recipe, fit_with_bootstrap
+from eroc.analyses.training import Recipe, fit_with_bootstrap
 from eroc.fitting.workers import Workers, stream
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
+from eroc.results.summary import Summary
 from eroc.risk.model import Provenance
 
 
 def one_cohort(truth: str, seed: int, resamples: int) -> list[float]:
     cohort = read_cohort(Table(cohort_with_truth(truth, 812, seed)), STUDY)
     rivals, uncertainty, _ = fit_with_bootstrap(cohort, Recipe(seed, resamples), Workers(1))
-    model = rivals.fit.as_model(Provenance("Trial", "", True, []), uncertainty, stream(seed, "background"))
+    summary = Summary(patients=len(cohort), events=cohort.events, seed=seed, settings=rivals.fit.settings, fields={})
+    model = rivals.fit.as_model(Provenance("Toy", "", True, []), uncertainty, summary, stream(seed, "background"))
     fresh = cohort_with_truth(truth, 5000, seed + 10_000)
     values, true = model.check(fresh).values, fresh["true_risk"].to_numpy()
     risk, low, high = model.risks(values).T

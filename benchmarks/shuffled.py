@@ -10,6 +10,7 @@ from timing import EROC, SHARED, run_process
 
 from eroc.locations import DEMO_COHORT
 from eroc.reports.numbers import with_interval
+from eroc.results.estimate import Estimate
 
 
 def main(scratch: Path) -> None:
@@ -30,7 +31,12 @@ def main(scratch: Path) -> None:
             )
             run_process([EROC, command, scratch / "in.csv", "--out", scratch / command, *options])
             metrics = json.loads((scratch / command / "metrics.json").read_text())
-            print(command, *options[:3], metrics.get("conclusion") or with_interval(metrics["auc"]), flush=True)
+            print(
+                command,
+                *options[:3],
+                metrics.get("conclusion") or with_interval(Estimate(**metrics["auc"])),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

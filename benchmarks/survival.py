@@ -19,7 +19,7 @@ from eroc.arrays import Array
 from eroc.fitting.comparison import fit_rivals
 from eroc.fitting.sample import Sample
 from eroc.fitting.survival.failure_times import fit_failure_times
-from eroc.fitting.survival.forest import SurvivalForestSettings, fit_survival_forest
+from eroc.fitting.survival.forest import fit_survival_forest
 from eroc.fitting.survival.intervals import Intervals, day_grid
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.folds import stratified_folds
@@ -29,6 +29,7 @@ from eroc.reading.cohort import Cohort
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
+from eroc.results.settings import SurvivalForestSettings
 from eroc.study.encoding import Encoding
 from eroc.study.loading import load_study
 

@@ -21,7 +21,7 @@ def main() -> None:
     peer, low, high = map(float, output.split()[-3:])
     ours = median_seconds(lambda seed: performance(Outcomes(event), risk, seed), 5)
     report_ratio("Measures with 1,000 bootstraps, 800 patients", ours, peer, 10)
-    slope = performance(Outcomes(event), risk, 0)["calibration_slope"]
+    slope = performance(Outcomes(event), risk, 0).calibration_slope
     print(f"Slope's interval: {slope.low:.2f} to {slope.high:.2f}; the peer's {low:.2f} to {high:.2f}")
 
 

@@ -1,18 +1,19 @@
 """The reference model: fitted to simulated patients, with the uncertainty of the evidence behind them."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import evidence
 import numpy as np
 import simulator
 
+from eroc.analyses.description import describe_fields
 from eroc.arrays import Array
 from eroc.fitting.corrections import fit_corrections
 from eroc.fitting.importance import importance
 from eroc.fitting.model import fit
-from eroc.metrics.description import describe_fields
-from eroc.metrics.estimate import plain
 from eroc.reading.reader import check_patients
+from eroc.results.lineage import Simulated
+from eroc.results.summary import Agreement, Parameter, SimulationSummary
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
 from eroc.study.loading import load_study
@@ -50,19 +51,18 @@ def build_reference(seed: int, patients: int = PATIENTS) -> Model:
     errors = simulator.log_odds_errors(cohort[few], _DRAWS, seed)
     errors += _sampling_errors(design, cohort["true_risk"][few].to_numpy(), random)
     uncertainty = fit_corrections(design, fitted.ensemble.log_odds(values[few]), errors, random)
-    model = fitted.as_model(PROVENANCE, uncertainty, random)
-    summary = {
-        "patients": patients,
-        "events": int(outcome.sum()),
-        "seed": seed,
-        "settings": asdict(fitted.settings),
-        "fields": describe_fields(study, values),
-        "importance": importance(model),
-        "evidence": evidence.parameters(),
-        "published_against_simulated": simulator.published_against_simulated(cohort),
-    }
-    lineage = [{"step": "simulated", "patients": patients, "simulated": True}]
-    return with_version(replace(model, summary=plain(summary), lineage=lineage))
+    summary = SimulationSummary(
+        patients=patients,
+        events=int(outcome.sum()),
+        seed=seed,
+        settings=fitted.settings,
+        fields=describe_fields(study, values),
+        evidence=[Parameter(**each) for each in evidence.parameters()],
+        published_against_simulated=[Agreement(**row) for row in simulator.published_against_simulated(cohort)],
+    )
+    model = fitted.as_model(PROVENANCE, uncertainty, summary, random)
+    summary = replace(summary, importance=importance(model))
+    return with_version(replace(model, summary=summary, lineage=[Simulated(patients=patients)]))
 
 
 def _sampling_errors(design: Array, risk: Array, random: np.random.Generator) -> Array:

@@ -7,19 +7,15 @@ import pytest
 from toy import STUDY, STUDY_TEXT, timed_frame, toy_frame
 
 import eroc
-from eroc.fitting.booster import BoosterSettings
+from eroc.analyses.description import describe_fields
 from eroc.fitting.comparison import fit_rivals
-from eroc.fitting.ensemble import Settings
-from eroc.fitting.forest import ForestSettings
-from eroc.fitting.net import NetSettings
 from eroc.fitting.survival.intervals import day_grid
-from eroc.metrics.description import describe_fields
-from eroc.metrics.estimate import plain
 from eroc.metrics.survival import observed_curves
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.reports.rendering import to_plain_text
 from eroc.reports.update import advice
+from eroc.results.settings import BoosterSettings, ForestSettings, NetSettings, Settings
 from eroc.risk.model import Provenance
 from eroc.risk.uncertainty import Uncertainty
 from eroc.workflows.update import update, update_options
@@ -45,11 +41,10 @@ def true_risk(frame, days):
 def timed():
     cohort, random = cohort_of(12_000, seed=1), np.random.default_rng(1)
     rivals = fit_rivals(cohort, np.ones(len(cohort)), random, day_grid(cohort.outcomes), settings=SETTINGS, trees=50)
-    model = rivals.fit.as_model(Provenance("Toy", "", True, []), Uncertainty(np.zeros((1, 8))), random)
-    summary = {"patients": len(cohort), "fields": plain(describe_fields(STUDY, cohort.values))}
-    return replace(
-        model, curves=rivals.curves.curves, summary=summary, lineage=[{"step": "trained", "simulated": True}]
-    )
+    stored = eroc.load(Path(__file__).with_name("frozen") / "format-1-curve")
+    summary = replace(stored.summary, patients=len(cohort), fields=describe_fields(STUDY, cohort.values))
+    model = rivals.fit.as_model(Provenance("Toy", "", True, []), Uncertainty(np.zeros((1, 8))), summary, random)
+    return replace(model, curves=rivals.curves.curves, lineage=stored.lineage)
 
 
 def test_curves_are_calibrated_with_death_competing(timed):
@@ -59,8 +54,8 @@ def test_curves_are_calibrated_with_death_competing(timed):
         assert predicted[third].mean(axis=0) == pytest.approx(truth[third].mean(axis=0), abs=0.03)
     assert np.abs(predicted - truth).mean() < 0.03
     observed = observed_curves(cohort_of(20_000, seed=2).outcomes, DAYS)
-    assert predicted.mean(axis=0) == pytest.approx(observed["aalen_johansen"], abs=0.02)
-    assert observed["kaplan_meier"][-1] > predicted[:, -1].mean() + 0.05
+    assert predicted.mean(axis=0) == pytest.approx(observed.aalen_johansen, abs=0.02)
+    assert observed.kaplan_meier[-1] > predicted[:, -1].mean() + 0.05
 
 
 def test_remaining_risk_is_for_a_patient_alive_and_clear(timed):
@@ -105,11 +100,11 @@ def test_time_explanations_add_up_and_point_the_right_way(timed):
 def test_validation_and_update_cover_the_curve(timed):
     faster = cohort_of(1500, seed=7, late_speed=2)
     result = update(timed, faster, "", later_hazard=True)
-    assert result.figures["late_ratio"] == pytest.approx(2, rel=0.15)
+    assert result.result.late_ratio == pytest.approx(2, rel=0.15)
     before, after = (validate(each, faster, "") for each in (timed, result.model))
     assert json.loads(before.files()["metrics.json"])["c_index"]["low"] > 0.6
-    was, now = (each.figures["curves"]["models"]["The blend, as served"]["by_day"][2] for each in (before, after))
-    assert was["expected"] < was["observed"]["low"] < now["expected"] < now["observed"]["high"]
+    was, now = (each.result.curves.models["The blend, as served"].by_day[2] for each in (before, after))
+    assert was.expected < was.observed.low < now.expected < now.observed.high
     summary = to_plain_text(before.report.sections[0])
     assert "its curve is below what was recorded" in summary
     assert "its later risks are too low" in summary
@@ -120,12 +115,12 @@ def test_no_change_changes_nothing_whatever_happens_later(timed, late_speed):
     options = update_options(timed, cohort_of(500, seed=8, late_speed=late_speed), "")
     unchanged = options["none"]
     fresh = toy_frame(20, seed=5)
-    assert unchanged.figures["recommended"] == "none"
+    assert unchanged.result.recommended == "none"
     assert not unchanged.changes_risks
     np.testing.assert_array_equal(unchanged.model.curve(fresh, DAYS), timed.curve(fresh, DAYS))
-    assert options["intercept"].model.lineage[-1]["late_ratio"] == 1
+    assert options["intercept"].model.lineage[-1].late_ratio == 1
     assert ("none+later" in options) == (late_speed > 0.1)
-    assert ("does not record all later events" in " ".join(advice(unchanged.figures))) == (late_speed < 1)
+    assert ("does not record all later events" in " ".join(advice(unchanged.result))) == (late_speed < 1)
 
 
 def test_the_command_rescales_the_later_hazard_only_on_request(command, tmp_path):
@@ -137,7 +132,7 @@ def test_the_command_rescales_the_later_hazard_only_on_request(command, tmp_path
         return command("update", tmp_path / f"{name}.csv", "--model", parent, "--out", tmp_path / name, *options)
 
     assert run("early")[0] == 0
-    assert eroc.load(tmp_path / "early").lineage[-1]["late_ratio"] == 1
+    assert eroc.load(tmp_path / "early").lineage[-1].late_ratio == 1
     assert "at least 10 events after the horizon" in run("early", "--later-hazard", "rescale")[2]
     assert "new later hazard only" in run("all", "--method", "none", "--later-hazard", "rescale")[2]
     assert "later hazard was then rescaled" in eroc.load(tmp_path / "all").provenance.notice

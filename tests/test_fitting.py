@@ -6,19 +6,16 @@ from toy import STUDY, toy_cohort, toy_frame
 
 from eroc.arrays import expit
 from eroc.fitting.blend import fit_blend
-from eroc.fitting.booster import BoosterSettings
 from eroc.fitting.comparison import fit_rivals
-from eroc.fitting.ensemble import Settings
-from eroc.fitting.forest import ForestSettings
 from eroc.fitting.model import fit
-from eroc.fitting.net import NetSettings
 from eroc.fitting.population import fit_population
-from eroc.fitting.resampling import Bootstrap, held_out
+from eroc.fitting.resampling import Bootstrap, HoldOut
 from eroc.fitting.workers import Workers, cluster, stream
 from eroc.metrics.discrimination import delong
 from eroc.metrics.folds import outcome_folds
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
+from eroc.results.settings import BoosterSettings, ForestSettings, NetSettings, Settings
 from eroc.risk.shapley import Explainer
 from eroc.study.loading import parse_study
 
@@ -51,7 +48,7 @@ def test_a_dask_cluster_gives_the_same_results():
 def test_held_out_auc_is_chance_when_outcomes_are_noise():
     cohort = toy_cohort(1500, seed=6, signal=0, missing=0.3)
     fold = outcome_folds(cohort.outcomes, stream(0, "folds"), 5)
-    for risk in held_out(cohort, fold, 0, Workers(1), "", settings=SETTINGS, trees=40)["risks"]:
+    for risk in HoldOut(cohort, 0, settings=SETTINGS, trees=40).run(fold, Workers(1), "").risks:
         assert delong(cohort.outcomes.event, risk).estimate == pytest.approx(0.5, abs=0.045)  # 2.7 standard errors
 
 

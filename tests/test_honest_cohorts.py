@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from toy import STUDY, timed_frame, toy_frame
 
-from eroc import ErocError
+from eroc.errors import ErocError
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 

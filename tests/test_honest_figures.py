@@ -8,19 +8,21 @@ import pytest
 from scipy.stats import norm
 from toy import STUDY, toy_cohort, typical_outcomes
 
+from eroc.analyses.curves import curve_performance
+from eroc.analyses.description import describe_fields
 from eroc.arrays import expit, logit
 from eroc.fitting.recalibration import Scores, compare_lines
 from eroc.metrics.decisions import accuracy, cut_point
-from eroc.metrics.description import describe_fields
-from eroc.metrics.estimate import Estimate, plain
 from eroc.metrics.folds import stratified_folds
 from eroc.metrics.performance import roc_band
 from eroc.metrics.sample_size import training_size
-from eroc.metrics.survival import curve_performance, supported_days
+from eroc.metrics.survival import supported_days
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.rendering import to_markdown
+from eroc.results.estimate import Estimate
+from eroc.results.stored import to_json
 from eroc.risk.population import Completions
 from eroc.workflows.update import update
 from eroc.workflows.validate import validate
@@ -120,7 +122,7 @@ def test_subgroups_hold_whom_they_name_and_small_ones_are_marked(small, cohort):
 
 @pytest.mark.parametrize(("count", "given"), [(4, False), (5, True)])
 def test_quartiles_are_withheld_when_they_would_be_patients_values(count, given):
-    assert ("quartiles" in describe_fields(STUDY, toy_cohort(count, 1).values)["marker"]) == given
+    assert bool(describe_fields(STUDY, toy_cohort(count, 1).values)["marker"].quartiles) == given
 
 
 def test_a_cut_point_chosen_on_noise_does_worse_in_unseen_patients():
@@ -154,7 +156,7 @@ def test_folds_share_rare_events_evenly():
 
 
 def test_a_category_costs_parameters_for_all_levels_but_one():
-    assert training_size(STUDY, 0.3, 0.75)["parameters"] == 5
+    assert training_size(STUDY, 0.3, 0.75).parameters == 5
 
 
 @pytest.mark.parametrize(("count", "last_day"), [(1000, 901), (100, 81), (19, 0)])
@@ -168,7 +170,7 @@ def test_true_curves_match_what_is_observed_by_thirds_and_on_each_day():
     times = random.exponential(1 / rate)
     outcomes = Outcomes((times < 1200).astype(float), times.clip(max=1200), 365)
     days = np.linspace(0, 1100, 12)
-    found = plain(curve_performance(outcomes, days, -np.expm1(-rate[:, None] * days), 0))
+    found = to_json(curve_performance(outcomes, days, -np.expm1(-rate[:, None] * days), 0))
     lowest, middle, highest = (third["observed"][-1] for third in found["thirds"])
     assert lowest < middle < highest
     assert len(found["by_day"]) > 1

@@ -9,19 +9,18 @@ import pytest
 from toy import STUDY, toy_cohort, toy_frame
 
 import eroc
+from eroc.analyses.training import Recipe
 from eroc.arrays import Z95, logit
 from eroc.fitting import resampling
-from eroc.fitting.booster import BoosterSettings, best_rounds
+from eroc.fitting.booster import best_rounds
 from eroc.fitting.comparison import fit_rivals
-from eroc.fitting.ensemble import Settings
-from eroc.fitting.forest import ForestSettings, fit_forest
+from eroc.fitting.forest import fit_forest
 from eroc.fitting.halving import best_by_halving
-from eroc.fitting.net import NetSettings
 from eroc.fitting.sample import Sample
-from eroc.fitting.training import Recipe
 from eroc.fitting.workers import Workers
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
+from eroc.results.settings import BoosterSettings, ForestSettings, NetSettings, Settings
 from eroc.risk.model import Model
 from eroc.workflows.train import train
 
@@ -87,7 +86,12 @@ def test_outcomes_cannot_move_the_predictions_for_their_own_fold(kind):
     cohort = toy_cohort(160, seed=2, missing=0.2)
     fold = np.arange(160) % 2
     before, after = (
-        resampling.held_out(each, fold, 0, Workers(1), "", kind == "comparators", settings=LOOSE, trees=TREES)[kind]
+        getattr(
+            resampling.HoldOut(each, 0, comparators=kind == "comparators", settings=LOOSE, trees=TREES).run(
+                fold, Workers(1), ""
+            ),
+            kind,
+        )
         for each in (cohort, flipped(cohort, fold == 0))
     )
     np.testing.assert_array_equal(after[:, fold == 0], before[:, fold == 0])

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from toy import STUDY, STUDY_TEXT, toy_frame
 
-from eroc import ErocError
 from eroc.arrays import expit, logit
+from eroc.errors import ErocError
 from eroc.fitting.markers import wide
 from eroc.fitting.markers.filters import near_zero_variance, passes_filters
 from eroc.fitting.markers.pairs import Ranks, fit_signature

@@ -6,19 +6,20 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
+from eroc.analyses.description import difference_p_value
 from eroc.arrays import expit, logit
 from eroc.errors import ErocError
 from eroc.fitting.net import net_path
 from eroc.metrics.calibration import calibration_curve, calibration_intercept, calibration_slope, hosmer_lemeshow
 from eroc.metrics.censoring import censoring_weights
-from eroc.metrics.description import difference_p_value
 from eroc.metrics.discrimination import auc, delong, sensitivities
-from eroc.metrics.estimate import Estimate, plain
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.metrics.performance import auc_estimate, performance, point_632
 from eroc.metrics.sample_size import development_size
 from eroc.metrics.scores import brier, weighted_mean
 from eroc.reading.outcomes import CENSORED, COMPETING, EVENT, Outcomes
+from eroc.results.estimate import Estimate
+from eroc.results.stored import to_json
 from eroc.study.definition import Predictor
 
 
@@ -197,4 +198,4 @@ def test_weak_models_need_enough_patients_to_shrink_by_a_tenth():
 
 def test_what_could_not_be_computed_is_null_in_json():
     estimate = Estimate.percentile(np.array([0.5, np.nan, np.inf]))
-    assert json.dumps(plain(estimate)) == '{"estimate": 0.5, "low": null, "high": null}'
+    assert json.dumps(to_json(estimate)) == '{"estimate": 0.5, "low": null, "high": null}'

@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
+from eroc.analyses.description import difference_p_value
 from eroc.arrays import logit
 from eroc.fitting.net import net_path
 from eroc.metrics.calibration import calibration_curve, hosmer_lemeshow
 from eroc.metrics.censoring import censoring_weights
-from eroc.metrics.description import difference_p_value
 from eroc.metrics.discrimination import delong, sensitivities
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.metrics.performance import performance

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eroc import ErocError
+from eroc.errors import ErocError
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.tables import Table

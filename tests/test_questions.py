@@ -13,7 +13,7 @@ from toy import STUDY as TOY_STUDY
 from toy import timed_frame
 
 import eroc
-from eroc import ErocError
+from eroc.errors import ErocError
 from eroc.locations import APP_ROOT, DEMO_COHORT
 from eroc.metrics.censoring import censoring_weights
 from eroc.reading.cohort_reader import read_cohort, read_for_analysis

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from eroc import ErocError
+from eroc.errors import ErocError
 from eroc.reading.mapping import NO_MAPPING, Mapping, parse_mapping
 from eroc.reading.tables import read_table
 from eroc.workflows.predict import score_list

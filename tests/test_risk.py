@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 import simulator
 
-from eroc import ErocError
 from eroc.arrays import Z95, logit
+from eroc.errors import ErocError
 from eroc.locations import DEMO_COHORT, REFERENCE_MODEL
 
 

@@ -8,7 +8,9 @@ from eroc.locations import DEMO_COHORT
 from eroc.metrics.selection import selection_measures, wilson
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_table
-from eroc.workflows.validate import ThresholdChoice, validate
+from eroc.results.stored import to_json
+from eroc.results.validation import ThresholdChoice
+from eroc.workflows.validate import validate
 
 
 @pytest.mark.parametrize(("count", "total"), [(81, 263), (0, 20), (29, 29)])
@@ -28,16 +30,16 @@ def test_intervals_at_another_prevalence_cover_the_truth():
         for _ in range(1000)
     ]
     for name, value in truth.items():
-        assert 0.93 < np.mean([draw[name].low <= value <= draw[name].high for draw in draws]) < 0.97
+        assert 0.93 < np.mean([vars(draw)[name].low <= value <= vars(draw)[name].high for draw in draws]) < 0.97
 
 
 @pytest.mark.parametrize("prevalence", [None, 0.1])
 def test_a_few_patients_give_no_certainty_and_none_give_no_figure(prevalence):
     event = np.arange(100) < 30
-    few = selection_measures(event, np.arange(100) < 3, np.ones(100), prevalence)["positive_predictive_value"]
+    few = selection_measures(event, np.arange(100) < 3, np.ones(100), prevalence).positive_predictive_value
     assert few.estimate == few.high == 1
     assert few.low < 0.5
-    none = selection_measures(event, np.zeros(100, bool), np.ones(100), prevalence)["positive_predictive_value"]
+    none = selection_measures(event, np.zeros(100, bool), np.ones(100), prevalence).positive_predictive_value
     assert np.isnan(none).all()
 
 
@@ -45,7 +47,7 @@ def test_a_few_patients_give_no_certainty_and_none_give_no_figure(prevalence):
 def test_a_chosen_threshold_counts_everyone_and_agrees_with_the_table(model, prevalence):
     content = pd.read_csv(DEMO_COHORT, dtype=str, nrows=150).to_csv(index=False).encode()
     validation = validate(model, read_cohort(read_table(content, model.study), model.study), "hash")
-    figures = validation.at(ThresholdChoice(0.3, 4, prevalence)).figures
+    figures = to_json(validation.at(ThresholdChoice(0.3, 4, prevalence)).result)
     counts = figures["chosen"]["counts"]
     above = (validation.predictions.risk >= 0.3).sum()
     assert np.sum(list(counts.values()), axis=0).tolist() == [above, 150 - above]

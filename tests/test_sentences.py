@@ -1,23 +1,25 @@
 """Each computed sentence, read back as a reader would, against numbers drawn from their whole range."""
 
 import re
-from dataclasses import replace
+from argparse import Namespace
 
 import numpy as np
 import pytest
 
-from eroc.fitting.names import ENSEMBLE
-from eroc.fitting.provenance import trained_provenance
+from eroc.analyses.provenance import trained_provenance
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 from eroc.reports.advice import later_hazard_sentences
 from eroc.reports.curves import proportional_sentence
 from eroc.reports.numbers import with_interval
-from eroc.reports.training import MEASURES, headline_section
+from eroc.reports.training import headline_section
 from eroc.reports.update import advice
 from eroc.reports.validation import size_sentence
 from eroc.reports.verdict import curve_verdict, verdict
-from eroc.risk.curves import SERVED_CURVE
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Measures, TrainingSize
+from eroc.results.names import ENSEMBLE, SERVED_CURVE
+from eroc.results.recommendation import LateEvents
 
 PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "seventh": 7, "tenth": 10, "twentieth": 20}
 
@@ -26,14 +28,10 @@ def draws(count=2000):
     return [np.random.default_rng(0)] * count
 
 
-def estimate(*values):
-    return dict(zip(("estimate", "low", "high"), values, strict=True))
-
-
 def around(random, lowest, highest):
     centre = random.uniform(lowest, highest)
     reach = (highest - lowest) * 10 ** random.uniform(-3, -0.5)
-    return estimate(centre, max(centre - reach, lowest), min(centre + reach, highest))
+    return Estimate(centre, max(centre - reach, lowest), min(centre + reach, highest))
 
 
 def numbers(text):
@@ -42,23 +40,23 @@ def numbers(text):
 
 def measures_of(random):
     observed = around(random, 0.001, 0.999)
-    expected = observed["estimate"] * np.exp(random.normal(0, random.choice([0.05, 0.3, 2])))
+    expected = observed.estimate * np.exp(random.normal(0, random.choice([0.05, 0.3, 2])))
     expected = float(np.clip(expected, 0.001, 0.999))
-    return {
-        "auc": around(random, 0, 1),
-        "observed": observed,
-        "expected": {"estimate": expected},
-        "observed_expected": {key: value / expected for key, value in observed.items()},
-        "calibration_slope": around(random, -1, 3),
-    }
+    return Namespace(
+        auc=around(random, 0, 1),
+        observed=observed,
+        expected=Namespace(estimate=expected),
+        observed_expected=observed.times(1 / expected),
+        calibration_slope=around(random, -1, 3),
+    )
 
 
 def test_the_size_and_direction_of_an_error_match_the_risks():
     for random in draws():
         measures = measures_of(random)
-        finding, quoted = verdict({"measures": measures})[1].split(":")
-        predicted = measures["expected"]["estimate"]
-        observed, low, high = measures["observed"].values()
+        finding, quoted = verdict(Namespace(measures=measures, stage=None))[1].split(":")
+        predicted = measures.expected.estimate
+        observed, low, high = measures.observed
         assert numbers(quoted)[:2] == pytest.approx([100 * predicted, 100 * observed], rel=0.11)
         assert ("underestimates" in finding) == (predicted < low)
         assert ("overestimates" in finding) == (predicted > high)
@@ -73,57 +71,59 @@ def test_the_size_and_direction_of_an_error_match_the_risks():
 
 
 def test_a_fivefold_underestimate_is_called_fivefold():
-    measures = measures_of(*draws(1)) | {
-        "observed": estimate(0.3, 0.27, 0.33),
-        "expected": {"estimate": 0.06},
-        "observed_expected": estimate(5, 4.5, 5.5),
-    }
-    assert "underestimates risk by a factor of about 5.0: it predicted 6%" in verdict({"measures": measures})[1]
+    measures = measures_of(*draws(1))
+    measures.observed = Estimate(0.3, 0.27, 0.33)
+    measures.expected = Namespace(estimate=0.06)
+    measures.observed_expected = Estimate(5, 4.5, 5.5)
+    assert (
+        "underestimates risk by a factor of about 5.0: it predicted 6%"
+        in verdict(Namespace(measures=measures, stage=None))[1]
+    )
 
 
 def test_ranking_spread_and_stage_follow_their_intervals():
     for random in draws():
         measures = measures_of(random)
         gain = around(random, -0.3, 0.3)
-        ranking, _, spread, stage = verdict({"measures": measures, "stage": {"gain": gain}})
-        for said, figure in [(ranking, measures["auc"]), (spread, measures["calibration_slope"]), (stage, gain)]:
-            assert numbers(said) == pytest.approx(list(figure.values()), abs=0.0051)
-        _, low, high = measures["auc"].values()
+        ranking, _, spread, stage = verdict(Namespace(measures=measures, stage=Namespace(gain=gain), too_few=False))
+        for said, figure in [(ranking, measures.auc), (spread, measures.calibration_slope), (stage, gain)]:
+            assert numbers(said) == pytest.approx(list(figure), abs=0.0051)
+        _, low, high = measures.auc
         assert ranking.startswith("It ranks patients well") == (low >= 0.75)
         assert ("fairly well" in ranking) == (0.65 <= low < 0.75)
         assert ("worse than chance" in ranking) == (high < 0.5)
         assert ("not rank" in ranking) == (0.5 <= high < 0.6)
         assert ("modestly" in ranking) == (0.5 < low < 0.65 and 0.6 <= high < 0.75)
         assert ranking.startswith("There are too few") == (low <= 0.5 and high >= 0.6)
-        _, low, high = measures["calibration_slope"].values()
+        _, low, high = measures.calibration_slope
         assert ("wrong way" in spread) == (high < 0)
         assert spread.startswith("Its risks are too extreme") == (0 <= high < 1)
         assert ("too cautious" in spread) == (low > 1)
         assert ("about right" in spread) == (0.8 <= low <= 1 <= high <= 1.25)
-        assert stage.startswith("It ranks patients better") == (gain["low"] > 0)
-        assert stage.startswith("It ranks patients worse") == (gain["high"] < 0)
-        assert ("no better" in stage) == (gain["low"] <= 0 <= gain["high"] < 0.02)
+        assert stage.startswith("It ranks patients better") == (gain.low > 0)
+        assert stage.startswith("It ranks patients worse") == (gain.high < 0)
+        assert ("no better" in stage) == (gain.low <= 0 <= gain.high < 0.02)
 
 
 def test_rounding_never_closes_an_interval():
-    assert with_interval(estimate(0.999, 0.997, 1), ".2f") == "0.999 (0.997 to 1.000)"
-    assert with_interval(estimate(1, 1, 1)) == "1.000 (no interval)"
+    assert with_interval(Estimate(0.999, 0.997, 1), ".2f") == "0.999 (0.997 to 1.000)"
+    assert with_interval(Estimate(1, 1, 1)) == "1.000 (no interval)"
 
 
 def test_curve_notes_follow_their_numbers():
     for random in draws():
-        day = {"day": 730, "expected": random.uniform(0.01, 0.99), "observed": around(random, 0.01, 0.99)}
-        said = curve_verdict({"models": {SERVED_CURVE: {"by_day": [{}, day]}}})
-        assert numbers(said) == pytest.approx([2, *100 * np.r_[day["expected"], *day["observed"].values()]], abs=0.51)
-        assert ("is above" in said) == (day["expected"] > day["observed"]["high"])
-        assert ("is below" in said) == (day["expected"] < day["observed"]["low"])
+        day = Namespace(day=730, expected=random.uniform(0.01, 0.99), observed=around(random, 0.01, 0.99))
+        said = curve_verdict(Namespace(models={SERVED_CURVE: Namespace(by_day=[None, day])}))
+        assert numbers(said) == pytest.approx([2, *100 * np.r_[day.expected, *day.observed]], abs=0.51)
+        assert ("is above" in said) == (day.expected > day.observed.high)
+        assert ("is below" in said) == (day.expected < day.observed.low)
         p = 10 ** random.uniform(-3, 0)
         assert ("doubtful" in proportional_sentence(p)) == (p < 0.05)
-        late = {"observed": int(random.integers(10, 3000)), "expected": random.uniform(10, 3000), "p_value": p}
+        late = LateEvents(int(random.integers(10, 3000)), random.uniform(10, 3000), p)
         [said] = later_hazard_sentences(late)
-        assert numbers(said)[:2] == [late["observed"], round(late["expected"])]
-        assert ("too low" in said) == (p < 0.05 and late["observed"] > late["expected"])
-        assert ("too high" in said) == ("does not record" in said) == (p < 0.05 and late["observed"] < late["expected"])
+        assert numbers(said)[:2] == [late.observed, round(late.expected)]
+        assert ("too low" in said) == (p < 0.05 and late.observed > late.expected)
+        assert ("too high" in said) == ("does not record" in said) == (p < 0.05 and late.observed < late.expected)
 
 
 def sizes(random):
@@ -135,14 +135,14 @@ def test_validation_and_update_apply_rileys_criteria_the_right_way_round():
     for random in draws(300):
         patients, needed = sizes(random)
         measures = measures_of(random)
-        figures = {"flow": {"patients": patients}, "measures": measures, "needed": {"auc": 1, "slope": needed}}
+        figures = Namespace(flow=Namespace(patients=patients), measures=measures, needed=(1, needed), too_few=False)
         said = size_sentence(figures)
         assert ("big enough" in said) == (patients >= needed)
         assert numbers(said) == ([] if patients >= needed else [needed, patients])
-        figures |= {"methods": {"none": figures}, "training_size": {"needed": needed}, "recommendation": None}
-        figures |= {"seen_before": "updated", "method": "none", "recommended": "none", "late_events": None}
         ratio = random.choice([1, 10 ** random.uniform(-2, 1)])
-        said = " ".join(advice(figures | {"late_ratio": ratio}))
+        compared = Namespace(flow=figures.flow, methods={"none": figures}, training_size=Namespace(needed=needed))
+        choice = {"seen_before": "updated", "method": "none", "recommended": "none", "late_ratio": ratio}
+        said = " ".join(advice(Namespace(**vars(compared), **choice, recommendation=None, late_events=None)))
         assert ("eroc train" in said) == (patients >= needed)
         assert ("At your request" in said) == (ratio != 1)
         quoted = [*([ratio] if ratio != 1 else []), *([needed] if patients >= needed else [])]
@@ -155,21 +155,22 @@ def test_a_trained_model_states_its_own_weaknesses(model, cohort):
         needed = int(random.choice([299, 300, 301, random.integers(30, 5000)]))
         area = around(random, 0.3, 1)
         gain = around(random, -0.2, 0.2)
-        measures = dict.fromkeys(MEASURES, area)
-        summary = model.summary | {
-            "patients": 300,
-            "sample_size": {"needed": needed, "parameters": 12, "assumed_auc": 0.8},
-            "cross_validation": {"folds": 10, "models": {ENSEMBLE: {"measures": measures}}, "gain_over_logistic": gain},
-            "bootstrap": {"resamples": 1000},
-        }
+        models = {ENSEMBLE: Namespace(measures=Measures(*[area] * 9))}
+        summary = Namespace(
+            patients=300,
+            fields=model.summary.fields,
+            sample_size=TrainingSize(12, 0.8, needed),
+            cross_validation=Namespace(folds=10, models=models, gain_over_logistic=gain),
+            bootstrap=Namespace(resamples=1000),
+        )
         provenance = trained_provenance("Ours", patients, summary)
         limits = " ".join(provenance.limits)
         assert (f"300 patients, where Riley's criteria ask for {needed:,}" in limits) == (needed > 300)
-        assert ("which is chance" in limits) == ("better than chance" in provenance.notice) == (area["low"] <= 0.5)
-        assert ("fewer than a stable" in provenance.notice) == (needed > 300 and area["low"] > 0.5)
-        texts = [getattr(block, "text", "") for block in headline_section(replace(model, summary=summary)).blocks]
+        assert ("which is chance" in limits) == ("better than chance" in provenance.notice) == (area.low <= 0.5)
+        assert ("fewer than a stable" in provenance.notice) == (needed > 300 and area.low > 0.5)
+        texts = [getattr(block, "text", "") for block in headline_section(model, summary).blocks]
         [riley] = [text for text in texts if "Riley" in text]
         assert numbers(riley) == [needed, 300]
         assert ("too few" in riley) == ("enough" not in riley) == (needed > 300)
         [against] = [text for text in texts if "logistic" in text]
-        assert numbers(against) == pytest.approx(list(gain.values()), abs=0.00051)
+        assert numbers(against) == pytest.approx(list(gain), abs=0.00051)

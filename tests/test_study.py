@@ -3,9 +3,10 @@ import tomllib
 
 import pytest
 
-from eroc import ErocError
+from eroc.errors import ErocError
+from eroc.study.building import build
 from eroc.study.definition import Caution, Note
-from eroc.study.loading import build, load_study, parse_study
+from eroc.study.loading import load_study, parse_study
 
 OUTCOME = 'title = "T"\n[outcome]\nlabel = "death"\nevent = "died"\n'
 

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from eroc import ErocError
+from eroc.errors import ErocError
 from eroc.reading.cells import Unreadable
 from eroc.reading.limits import Limits
 from eroc.reading.mapping import Mapping

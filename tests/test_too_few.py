@@ -7,16 +7,17 @@ import numpy as np
 import pytest
 
 import eroc
-from eroc.fitting.analysis import by_centre
-from eroc.fitting.names import COMPARED
+from eroc.analyses.held_out import by_centre
 from eroc.metrics.discrimination import score_interval
 from eroc.metrics.performance import auc_estimate
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.rendering import to_markdown, to_plain_text
+from eroc.results.names import COMPARED
+from eroc.results.validation import ThresholdChoice
 from eroc.workflows.update import update, update_options
-from eroc.workflows.validate import ThresholdChoice, validate
+from eroc.workflows.validate import validate
 
 
 def separated(model, frame, events):
@@ -43,16 +44,16 @@ def test_eight_patients_are_too_few_in_every_section(model, cohort):
 
 def test_two_events_where_many_were_expected_still_show_an_overestimate(model, cohort):
     result = validate(model, read(model, separated(model, cohort.head(200), 2)), "")
-    assert "overestimates risk by a factor" in to_plain_text(result.report.sections[0])
-    assert result.figures["measures"]["observed"]["high"] == pytest.approx(0.0357, abs=1e-4)  # Wilson's, of 2 in 200
+    assert re.search(r"overestimates risk: it predicted \d\d%, and under 5 patients had", to_markdown(result.report))
+    assert result.result.measures.observed.high == pytest.approx(0.0503, abs=1e-4)  # Wilson's, of 4 in 200
 
 
 def test_a_perfect_ranking_keeps_an_interval_and_gets_no_slope(model, cohort):
     patients = read(model, separated(model, cohort.head(60), 20))
     result = validate(model, patients, "")
-    measures = result.figures["measures"]
-    assert 0.85 < measures["auc"]["low"] < 0.99 < measures["auc"]["estimate"]
-    assert set(measures["calibration_slope"].values()) == {None}
+    measures = result.result.measures
+    assert 0.85 < measures.auc.low < 0.99 < measures.auc.estimate
+    assert np.isnan(measures.calibration_slope).all()
     assert not re.search(r"\((\S+) to \1\)", to_markdown(result.report))
     options = update_options(model, patients, "")
     assert list(options) == ["none", "intercept"]
@@ -79,6 +80,6 @@ def test_small_centres_are_not_measured(model, cohort):
     frame = cohort.head(212)
     risks = np.tile(model.score(frame), (len(COMPARED), 1))
     patients = read(model, frame.assign(early_recurrence=["yes", "no", "no", "no"] * 53))
-    large, small = by_centre(patients, ["A", "B"], np.repeat([0, 1], [200, 12]), risks, 0)["centres"]
-    assert large["auc"]
-    assert small["auc"] == small["measures"] == {}
+    large, small = by_centre(patients, ["A", "B"], np.repeat([0, 1], [200, 12]), risks, 0).centres
+    assert large.auc
+    assert (small.auc, small.measures) == ({}, None)

@@ -6,10 +6,10 @@ import pytest
 from toy import typical_outcomes
 
 import eroc
+from eroc.analyses.record import record_of
 from eroc.arrays import Z95, expit, logit
 from eroc.fitting.recalibration import Scores, compare_lines
 from eroc.locations import REFERENCE_MODEL
-from eroc.metrics.estimate import plain as as_data
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.metrics.performance import performance
 from eroc.reading.cohort_reader import read_cohort
@@ -18,8 +18,9 @@ from eroc.reading.tables import Table
 from eroc.reports.advice import recommendation_sentences
 from eroc.reports.document import Bullets
 from eroc.reports.update import advice
+from eroc.results.stored import to_json as as_data
 from eroc.workflows.update import update
-from eroc.workflows.validate import record_of, validate
+from eroc.workflows.validate import validate
 
 
 def shifted(model, frame, intercept, slope):
@@ -115,11 +116,11 @@ def test_advice_explains_every_interval_that_seems_to_disagree(model, cohort):
 def test_validate_and_update_give_one_recommendation(model, cohort):
     patients = read_cohort(Table(shifted(model, cohort.head(250), 0.2, 1.4)), model.study)
     [summary] = [each for each in validate(model, patients, "").report.sections[0].blocks if isinstance(each, Bullets)]
-    assert advice(update(model, patients, "").figures)[0] in summary.items
+    assert advice(update(model, patients, "").result)[0] in summary.items
 
 
 def test_an_update_never_reverses_the_ranking(model, cohort):
     patients = read_cohort(Table(shifted(model, cohort.head(400), -1, -1)), model.study)
-    assert update(model, patients, "").figures["method"] != "slope"
+    assert update(model, patients, "").result.method != "slope"
     with pytest.raises(eroc.ErocError, match="not positive"):
         update(model, patients, "", method="slope")

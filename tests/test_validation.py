@@ -1,5 +1,6 @@
 import hashlib
 import json
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,6 @@ from toy import typical_outcomes
 
 from eroc.arrays import expit, logit
 from eroc.metrics import decisions
-from eroc.metrics.estimate import plain
 from eroc.metrics.performance import performance
 from eroc.metrics.sample_size import validation_sizes
 from eroc.metrics.sufficiency import supported_performance
@@ -25,7 +25,9 @@ def sentences(count, intercept=0.0, slope=1.0):
     random = np.random.default_rng(1)
     log_odds = random.normal(-1, 1.4, count)
     event = typical_outcomes(expit(intercept + slope * log_odds), log_odds)
-    return " ".join(verdict(plain({"measures": supported_performance(Outcomes(event), expit(log_odds), 0)})))
+    return " ".join(
+        verdict(SimpleNamespace(measures=supported_performance(Outcomes(event), expit(log_odds), 0), stage=None))
+    )
 
 
 @pytest.mark.parametrize(
@@ -96,10 +98,10 @@ def test_a_censored_cohort_recovers_the_truth(model, cohort):
 def test_patients_outside_the_model_are_reported_apart(model, cohort):
     frame = cohort.head(300).assign(histology=["SCC"] * 100 + ["adenocarcinoma"] * 200)
     result = validate(model, read_cohort(Table(frame), model.study), "hash", outside=True)
-    assert result.figures["flow"]["patients"] == 200
-    [group] = result.figures["outside"]
+    assert result.result.flow.patients == 200
+    [group] = result.result.outside
     expected = roc_auc_score(frame["early_recurrence"][:100] == "yes", model.score(frame.head(100)))
-    assert (group["patients"], group["measures"]["auc"]["estimate"]) == (100, pytest.approx(expected))
+    assert (group.patients, group.measures["auc"]["estimate"]) == (100, pytest.approx(expected))
     assert "for adenocarcinoma) | 100" in to_markdown(result.report)
 
 

@@ -10,16 +10,15 @@ import pytest
 import shap
 from imputation import MECHANISMS, kept_shares
 
+import eroc
 from eroc.arrays import expit
-from eroc.fitting.booster import BoosterSettings, fit_booster
-from eroc.fitting.ensemble import Settings
+from eroc.fitting.booster import fit_booster
 from eroc.fitting.flatten import check_against_library
-from eroc.fitting.forest import ForestSettings
 from eroc.fitting.importance import importance
 from eroc.fitting.model import fit
-from eroc.fitting.names import ENSEMBLE
-from eroc.fitting.net import NetSettings
 from eroc.fitting.sample import Sample
+from eroc.results.names import ENSEMBLE
+from eroc.results.settings import BoosterSettings, ForestSettings, NetSettings, Settings
 from eroc.risk.folder import save_model, with_version
 from eroc.risk.model import Provenance
 from eroc.risk.uncertainty import Uncertainty
@@ -36,8 +35,9 @@ def fitted(predictors, values, risk):
     settings = Settings(NetSettings(0.5, 0.01), ForestSettings(2, "gini", 10), BOOSTER)
     found = fit(study, values, outcome, np.ones(len(values)), random, settings=settings, trees=40)
     spread = Uncertainty(0.05 * random.normal(size=(20, len(found.ensemble.learners.net) + 1)))
-    model = found.as_model(Provenance("Test", "Notice.", True, []), spread, random)
-    return with_version(replace(model, summary={"patients": len(values)}))
+    summary = replace(eroc.load().summary, patients=len(values))
+    model = found.as_model(Provenance("Test", "Notice.", True, []), spread, summary, random)
+    return with_version(replace(model, lineage=eroc.load().lineage))
 
 
 @pytest.fixture(scope="module")

@@ -35,12 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from eroc.fitting.training import Recipe
+    from eroc.analyses.training import Recipe
     from eroc.fitting.workers import Workers, cluster
     from eroc.reports.numbers import with_interval
     from eroc.study.loading import load_study
     from eroc.workflows.folders import check_output_folder
-    from eroc.workflows.train import train, training_metrics
+    from eroc.workflows.train import headline_of, train
 
     study = load_study(args.study)
     check_output_folder(args.out, inputs_of(args), for_model=True)
@@ -50,6 +50,6 @@ def run(args: argparse.Namespace) -> int:
     )
     with cluster(args.scheduler):
         model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar), say)
-    say(f"Cross-validated AUC {with_interval(training_metrics(model)['auc'])}. {model.signature}")
+    say(f"Cross-validated AUC {with_interval(headline_of(model).auc)}. {model.signature}")
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

@@ -26,8 +26,8 @@ def run(args: argparse.Namespace) -> int:
     parent = eroc.load(args.model)
     check_output_folder(args.out, inputs_of(args), for_model=True)
     cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
-    result = update(parent, cohort, file_hash, args.seed, args.method, args.later_hazard == "rescale")
-    write_model(args.out, result.model, result.reports(), say)
-    say("\n".join([*advice(result.figures), result.model.signature]))
+    updated = update(parent, cohort, file_hash, args.seed, args.method, args.later_hazard == "rescale")
+    write_model(args.out, updated.model, updated.reports(), say)
+    say("\n".join([*advice(updated.result), updated.model.signature]))
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

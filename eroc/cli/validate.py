@@ -14,6 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from eroc.reports.rendering import to_plain_text
+    from eroc.reports.validation import IN_SHORT
     from eroc.workflows.folders import check_output_folder, write_files
     from eroc.workflows.validate import validate
 
@@ -22,6 +23,6 @@ def run(args: argparse.Namespace) -> int:
     cohort, file_hash = cohort_of(args.file, args, model.study, model.experience)
     validation = validate(model, cohort, file_hash, args.seed, args.outside)
     write_files(args.out, validation.files(), say)
-    say(to_plain_text(validation.report.sections[0]))
+    say(to_plain_text(validation.report.section(IN_SHORT)))
     say(f"{model.signature}\nThe full report is {args.out / 'report.html'}.")
     return 1 if cohort.refusals else 0

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from eroc.fitting.flatten import Nodes, check_against_library, flatten
 from eroc.fitting.halving import Candidate, best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
 from eroc.metrics.scores import log_losses
+from eroc.results.settings import BoosterSettings
 from eroc.risk.trees import Trees
 
 # The paper's space, and also stumps and larger leaves, which small cohorts often prefer.
@@ -27,17 +28,6 @@ SPACE: dict[str, list[Any]] = {
 }
 MOST_ROUNDS = 10_000
 _ROUNDS_PER_LOOK, _PATIENCE, _LEAST_GAIN = 10, 4, 1e-5
-
-
-@dataclass(frozen=True)
-class BoosterSettings:
-    eta: float
-    max_depth: int
-    gamma: float
-    colsample_bytree: float
-    min_child_weight: float
-    subsample: float
-    rounds: int = 0
 
 
 _USUAL = BoosterSettings(eta=0.05, max_depth=2, gamma=0, colsample_bytree=0.4, min_child_weight=3, subsample=0.5)

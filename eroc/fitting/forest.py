@@ -1,6 +1,5 @@
 """A monotone random forest of scikit-learn's trees, bagged here so that out-of-bag means out by patient."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,19 +12,13 @@ from eroc.fitting.halving import best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.metrics.scores import log_losses
+from eroc.results.settings import ForestSettings
 from eroc.risk.ensemble import forest_log_odds
 from eroc.risk.trees import MOST_LEAVES, Trees
 
 TREES = 1000
 LEAF_SIZES = (1, 3, 5, 10, 20, 40)  # the paper stops at 5, which suits votes better than probabilities
 _SPLITTERS = {"gini": "best", "extratrees": "random"}
-
-
-@dataclass(frozen=True)
-class ForestSettings:
-    columns_per_split: int
-    split_rule: str
-    smallest_leaf: int
 
 
 class Bagging(NamedTuple):

@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from eroc.arrays import Array, expit
-from eroc.fitting.names import ENSEMBLE
 from eroc.progress import Progress, silently
-from eroc.risk.ensemble import LEARNER_NAMES, Ensemble
+from eroc.results.names import ENSEMBLE, LEARNER_NAMES
+from eroc.risk.ensemble import Ensemble
 from eroc.risk.model import Model
 from eroc.risk.shapley import MOST_EXACT_PREDICTORS, values_in_order
 

@@ -6,10 +6,12 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.fitting.background import choose_background
-from eroc.fitting.ensemble import Settings, fit_ensemble, tune
+from eroc.fitting.ensemble import fit_ensemble, tune
 from eroc.fitting.forest import TREES
 from eroc.fitting.population import fit_population
 from eroc.fitting.sample import Sample
+from eroc.results.settings import Settings
+from eroc.results.summary import Summary
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.model import Model, Provenance
 from eroc.risk.population import Population
@@ -25,7 +27,9 @@ class Fit:
     population: Population
     imputed: Array  # every patient given, with or without a known outcome
 
-    def as_model(self, provenance: Provenance, uncertainty: Uncertainty, random: np.random.Generator) -> Model:
+    def as_model(
+        self, provenance: Provenance, uncertainty: Uncertainty, summary: Summary, random: np.random.Generator
+    ) -> Model:
         return Model(
             study=self.study,
             provenance=provenance,
@@ -34,6 +38,7 @@ class Fit:
             population=self.population,
             background_values=choose_background(self.study, self.ensemble, self.population, self.imputed, random),
             fitted_ranges=np.column_stack([self.imputed.min(axis=0), self.imputed.max(axis=0)]),
+            summary=summary,
         )
 
 

@@ -4,25 +4,18 @@ Coordinate descent along a warm path, with the objective and scaling of glmnet (
 scikit-learn's solvers take no limits.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from eroc.arrays import Array, kernel
 from eroc.fitting.halving import clearly_better
 from eroc.fitting.sample import Sample
 from eroc.metrics.scores import log_losses
+from eroc.results.settings import NetSettings
 
 MIXES = np.linspace(0, 1, 11)
 STRENGTHS = np.geomspace(1, 1e-4, 33)  # wider than the paper's 0.001 to 0.1, to suit small and large cohorts
 _USUAL_TOTAL_PENALTY = 8.0  # a fixed prior, so its strength per patient falls as the cohort grows
 _ROUGH, _FINE = 1e-7, 1e-13
-
-
-@dataclass(frozen=True)
-class NetSettings:
-    mix: float  # glmnet's alpha
-    strength: float  # glmnet's lambda
 
 
 def net_path(

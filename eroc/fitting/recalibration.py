@@ -1,7 +1,6 @@
 """Fitting a new intercept, or an intercept and a slope, and deciding whether the data call for either."""
 
 from dataclasses import dataclass, replace
-from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +9,15 @@ from scipy.special import ndtr
 from eroc.arrays import Array, chunks, expit, logit
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.discrimination import separates
-from eroc.metrics.folds import outcome_folds
+from eroc.metrics.folds import outcome_folds, splits
 from eroc.metrics.logistic import information, with_intercept
 from eroc.metrics.scores import log_loss
 from eroc.reading.outcomes import Outcomes
+from eroc.results.recommendation import METHODS, SIGNIFICANCE, Evidence, Obstacle, Recommendation
 from eroc.risk.ensemble import MOST_LOG_ODDS
 from eroc.risk.model import Model
 from eroc.risk.population import Completions
 
-METHODS = ("none", "intercept", "slope")  # in order of the number of terms fitted
-SIGNIFICANCE = 0.025  # for each of the two tests, so that a correct model is changed at most 1 time in 20
 _UNCHANGED = np.array([0.0, 1.0])
 
 
@@ -58,31 +56,6 @@ class Line(NamedTuple):
     p_value: float  # of the last term fitted, against leaving it as it is
 
 
-class Obstacle(StrEnum):
-    """Why a term is not recommended."""
-
-    SEPARATED = "separated"
-    REVERSES = "reverses"
-    CHANCE = "chance"
-    NO_GAIN = "no_gain"
-
-
-class Evidence(NamedTuple):
-    p_value: float
-    obstacle: Obstacle | None
-
-
-class Recommendation(NamedTuple):
-    method: str
-    intercept: Evidence
-    slope: Evidence
-
-    def refusal(self, method: str) -> Obstacle | None:
-        """What rules a method out even on request."""
-        fatal = method == "slope" and self.slope.obstacle in (Obstacle.SEPARATED, Obstacle.REVERSES)
-        return self.slope.obstacle if fatal else None
-
-
 class Comparison(NamedTuple):
     lines: dict[str, Line]
     held_out_risks: dict[str, Array]
@@ -117,10 +90,10 @@ def compare_lines(scores: Scores, outcomes: Outcomes, seed: int) -> Comparison:
     fold = outcome_folds(outcomes, np.random.default_rng(seed))
     lines = {method: fit_line(scores, event, weight, method) for method in METHODS}
     risks = {method: np.empty(len(event)) for method in METHODS}
-    for held in (fold == number for number in np.unique(fold)):
-        seen = censoring_weights(outcomes, (~held).astype(float))
+    for seen, held in splits(fold):
+        seen_weight = censoring_weights(outcomes, seen.astype(float))
         for method in METHODS:
-            risks[method][held] = scores.risk(fit_line(scores, event, seen, method).coefficients)[held]
+            risks[method][held] = scores.risk(fit_line(scores, event, seen_weight, method).coefficients)[held]
     losses = {method: log_loss(event, logit(risk), weight) for method, risk in risks.items()}
     recommended = "none"
     evidence = {}

@@ -2,51 +2,72 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from eroc.arrays import Array, logit
 from eroc.fitting.comparators import comparator_scores
 from eroc.fitting.comparison import fit_rivals
-from eroc.fitting.ensemble import Settings
 from eroc.fitting.forest import TREES
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.discrimination import auc
+from eroc.metrics.folds import Split, splits
 from eroc.metrics.scores import brier, log_loss
 from eroc.reading.cohort import Cohort
+from eroc.results.settings import Settings
 
-MEASURES = ("auc", "brier", "log_loss")
-FEW_TREES, TREE_TOLERANCE, TREE_CHECKS = 200, 0.005, 20
+FEW_TREES = 200
+TREE_TOLERANCE = 0.005  # of AUC
+TREE_CHECKS = 20
 _FEWEST_TO_FIT = 10
 
 
-def _held_out(
-    cohort: Cohort, held: Array, random: np.random.Generator, comparators: bool, options: dict[str, Any]
-) -> dict[str, Array]:
-    rivals, values = fit_rivals(cohort, ~held, random, **options), cohort.values[held]
-    predictions = {"risks": rivals.risks(values)}
-    if rivals.curves:
-        predictions["courses"] = rivals.courses(values)
-    if comparators:
-        predictions["comparators"] = comparator_scores(rivals.fit, cohort.outcomes.take(~held), values)
-    return predictions
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """Each is by model, then patient. Courses have a third axis, the day."""
+
+    risks: Array
+    courses: Array | None
+    comparators: Array | None
 
 
-def held_out(
-    cohort: Cohort, group: Array, seed: int, workers: Workers, stage: str, comparators: bool = False, **options: Any
-) -> dict[str, Array]:
-    """Each group's predictions from models tuned and fitted without it, by model and patient. Group -1 gets NaN."""
-    groups = [group == number for number in np.unique(group[group >= 0])]
-    tasks = [
-        partial(_held_out, cohort, held, stream(seed, stage, i), comparators, options) for i, held in enumerate(groups)
-    ]
-    predictions: dict[str, Array] = {}
-    for found, held in zip(workers.each(stage, tasks), groups, strict=True):
-        for kind, part in found.items():
-            predictions.setdefault(kind, np.full((len(part), len(cohort), *part.shape[2:]), np.nan))[:, held] = part
-    return predictions
+@dataclass(frozen=True, eq=False)
+class HoldOut:
+    """Predictions for each patient from models that were tuned and fitted without the patient's group."""
+
+    cohort: Cohort
+    seed: int
+    isotonic: bool = False
+    comparators: bool = False
+    grid: Array | None = None  # the days of a curve, if one is wanted
+    settings: Settings | None = None  # None tunes them for each group
+    trees: int = TREES
+
+    def predict(self, split: Split, random: np.random.Generator) -> Predictions:
+        rivals = fit_rivals(
+            self.cohort, split.seen, random, self.grid, settings=self.settings, trees=self.trees, isotonic=self.isotonic
+        )
+        values = self.cohort.values[split.held]
+        seen = self.cohort.outcomes.take(split.seen)
+        return Predictions(
+            risks=rivals.risks(values),
+            courses=rivals.courses(values) if rivals.curves else None,
+            comparators=comparator_scores(rivals.fit, seen, values) if self.comparators else None,
+        )
+
+    def run(self, group: Array, workers: Workers, stage: str) -> Predictions:
+        """Group -1 gets NaN."""
+        groups = splits(group)
+        tasks = [partial(self.predict, split, stream(self.seed, stage, i)) for i, split in enumerate(groups)]
+        joined: dict[str, Array] = {}
+        for found, split in zip(workers.each(stage, tasks), groups, strict=True):
+            for kind, part in vars(found).items():
+                if part is not None:
+                    empty = np.full((len(part), len(group), *part.shape[2:]), np.nan)
+                    joined.setdefault(kind, empty)[:, split.held] = part
+        return Predictions(joined["risks"], joined.get("courses"), joined.get("comparators"))
 
 
 def centres_to_leave_out(cohort: Cohort) -> tuple[list[str], Array]:
@@ -58,7 +79,7 @@ def centres_to_leave_out(cohort: Cohort) -> tuple[list[str], Array]:
 
 
 def measure(event: Array, risks: Array, weight: Array) -> Array:
-    """A row per row of `risks`, a column for each of MEASURES."""
+    """A row per row of `risks`, and a column each for the AUC, the Brier score and the log-loss."""
     return np.array(
         [[auc(event, r, weight), brier(event, r, weight), log_loss(event, logit(r), weight)] for r in risks]
     )
@@ -80,10 +101,12 @@ class Bootstrap:
     isotonic: bool = False
 
     def resample(self, number: int, trees: int) -> Resample:
-        cohort, random = self.cohort, stream(self.seed, "bootstrap", number)
+        cohort = self.cohort
+        random = stream(self.seed, "bootstrap", number)
         copies = np.bincount(random.integers(len(cohort), size=len(cohort)), minlength=len(cohort))
         rivals = fit_rivals(cohort, copies, random, settings=self.settings, trees=trees, isotonic=self.isotonic)
-        left_out, weight = copies == 0, censoring_weights(cohort.outcomes)
+        left_out = copies == 0
+        weight = censoring_weights(cohort.outcomes)
         scores = measure(cohort.outcomes.event[left_out], rivals.risks(cohort.values[left_out]), weight[left_out])
         return Resample(scores, rivals.fit.ensemble.log_odds(self.reference))
 

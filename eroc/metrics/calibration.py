@@ -1,28 +1,12 @@
 """Whether risks match what happened."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import chdtrc
 
 from eroc.arrays import Z95, Array, expit, logit
 from eroc.metrics.discrimination import separates
 from eroc.metrics.logistic import fit_logistic, robust_covariance, with_intercept
-
-
-class Band(NamedTuple):
-    """A curve with its pointwise 95% limits."""
-
-    x: Array
-    y: Array
-    low: Array
-    high: Array
-
-
-class HosmerLemeshow(NamedTuple):
-    statistic: float
-    degrees_of_freedom: int
-    p_value: float
+from eroc.results.measures import Band, HosmerLemeshow
 
 
 def observed_expected(outcome: Array, risk: Array, weight: Array) -> Array:

@@ -1,34 +1,15 @@
 """What acting on a threshold would do. A patient at or above the threshold counts as positive."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from eroc.arrays import Array
 from eroc.metrics.discrimination import weight_by_score
-from eroc.metrics.folds import stratified_folds
+from eroc.metrics.folds import FOLDS, splits, stratified_folds
+from eroc.results.measures import Accuracy, CutPoint
 
 THRESHOLDS = np.arange(1, 100) / 100
+USUAL_PERCENTAGES = range(10, 100, 10)  # the thresholds that reports tabulate
 COST = 4.0  # a missed event against a false alarm; the example value of Magnuson, Peter and Smith (2018)
-
-
-class Accuracy(NamedTuple):
-    threshold: Array
-    sensitivity: Array
-    specificity: Array
-    positive_predictive_value: Array
-    negative_predictive_value: Array
-    share_positive: Array
-
-
-class CutPoint(NamedTuple):
-    threshold: float
-    sensitivity: float  # this and the specificity are cross-validated
-    specificity: float
-    lowest_threshold: float  # over the folds
-    highest_threshold: float
-    cost: float
-    prevalence: float
 
 
 def _positives(outcome: Array, risk: Array, weight: Array, thresholds: Array) -> tuple[Array, Array]:
@@ -66,9 +47,8 @@ def net_benefit(outcome: Array, risk: Array, weight: Array, thresholds: Array = 
 
 def corner_distance(found: Accuracy, cost: float, prevalence: float) -> Array:
     """The weighted squared distance from the ROC curve's top left corner (Perkins and Schisterman 2006)."""
-    distance: Array = (1 - found.sensitivity) ** 2 + (1 - prevalence) / (cost * prevalence) * (
-        1 - found.specificity
-    ) ** 2
+    false_alarm_weight = (1 - prevalence) / (cost * prevalence)
+    distance: Array = (1 - found.sensitivity) ** 2 + false_alarm_weight * (1 - found.specificity) ** 2
     return distance
 
 
@@ -82,9 +62,11 @@ def cut_point(
         distance = corner_distance(accuracy(outcome, risk, counted), cost, prevalence)
         return float(THRESHOLDS[np.nan_to_num(distance, nan=np.inf).argmin()])
 
-    fold = stratified_folds(outcome - (weight == 0), 10, np.random.default_rng(seed))
-    chosen = np.array([closest(weight * (fold != number)) for number in range(10)])
-    held_out = accuracy(outcome, (risk >= chosen[fold]).astype(float), weight, np.array([0.5]))
+    fold = stratified_folds(outcome - (weight == 0), FOLDS, np.random.default_rng(seed))
+    chosen = np.empty(len(risk))
+    for seen, held in splits(fold):
+        chosen[held] = closest(weight * seen)
+    held_out = accuracy(outcome, (risk >= chosen).astype(float), weight, np.array([0.5]))
     return CutPoint(
         closest(weight), held_out.sensitivity[0], held_out.specificity[0], chosen.min(), chosen.max(), cost, prevalence
     )

@@ -3,7 +3,7 @@
 import numpy as np
 
 from eroc.arrays import Z95, Array
-from eroc.metrics.estimate import UNDEFINED, Estimate
+from eroc.results.estimate import UNDEFINED, Estimate
 
 
 def weight_by_score(outcome: Array, score: Array, weight: Array) -> tuple[Array, Array]:

@@ -1,11 +1,25 @@
 """Dealing patients into folds."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from eroc.arrays import Array
 from eroc.reading.outcomes import Outcomes
 
 FOLDS = 10
+
+
+class Split(NamedTuple):
+    """Each says, for every patient, whether they are in it."""
+
+    seen: Array
+    held: Array
+
+
+def splits(fold: Array) -> list[Split]:
+    """One for each fold. A patient of fold -1 is never held out."""
+    return [Split(fold != number, fold == number) for number in np.unique(fold[fold >= 0])]
 
 
 def stratified_folds(strata: Array, folds: int, random: np.random.Generator) -> Array:

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from eroc.arrays import Array, logit
-from eroc.metrics.calibration import Band, calibration_intercept, calibration_slope, observed_expected
+from eroc.metrics.calibration import calibration_intercept, calibration_slope, observed_expected
 from eroc.metrics.censoring import censoring_weights, follow_up_too_short
 from eroc.metrics.discrimination import auc, delong, score_interval, sensitivities, separates
-from eroc.metrics.estimate import Estimate
 from eroc.metrics.scores import brier, log_losses, weighted_mean
 from eroc.metrics.selection import independent_sum
 from eroc.reading.outcomes import Outcomes
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Band, Measures
 
 BOOTSTRAPS = 1000
 _CELLS_PER_BATCH = 50_000  # stays in the processor's cache
@@ -66,7 +67,7 @@ def _usual_auc(outcomes: Outcomes, score: Array, seed: int, other_score: Array |
     return Estimate.percentile(bootstrap(statistic, outcomes, seed))
 
 
-def performance(outcomes: Outcomes, risk: Array, seed: int, resamples: int = BOOTSTRAPS) -> dict[str, Estimate]:
+def performance(outcomes: Outcomes, risk: Array, seed: int, resamples: int = BOOTSTRAPS) -> Measures:
     event = outcomes.event
     losses = log_losses(event, logit(risk))
 
@@ -88,7 +89,7 @@ def performance(outcomes: Outcomes, risk: Array, seed: int, resamples: int = BOO
         lambda w: np.column_stack([measure(w) for measure in measures.values()]), outcomes, seed, resamples
     )
     estimates = {name: Estimate.percentile(column) for name, column in zip(measures, values.T, strict=True)}
-    return {"auc": auc_estimate(outcomes, risk, seed), **estimates}
+    return Measures(auc=auc_estimate(outcomes, risk, seed), **estimates)
 
 
 def roc_band(outcomes: Outcomes, score: Array, seed: int) -> Band:

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from eroc.arrays import Z95, Array, expit
+from eroc.results.measures import TrainingSize, ValidationSize
 from eroc.study.definition import Study
 
 
@@ -36,7 +37,7 @@ def development_size(parameters: int, rate: float, cox_snell: float) -> int:
     return math.ceil(max(*for_shrinkage, (Z95 / 0.05) ** 2 * rate * (1 - rate)))
 
 
-def validation_sizes(rate: float, area: float, log_odds: Array) -> dict[str, int]:
+def validation_sizes(rate: float, area: float, log_odds: Array) -> ValidationSize:
     """Riley et al. (2021): patients for 95% intervals 0.2 wide on O/E and on the slope, and 0.1 wide on the AUC."""
     ratio_error, slope_error, area_error = math.asinh(0.1) / Z95, 0.1 / Z95, 0.05 / Z95
     curvature = expit(log_odds) * expit(-log_odds)
@@ -44,11 +45,11 @@ def validation_sizes(rate: float, area: float, log_odds: Array) -> dict[str, int
     # Newcombe's variance of the AUC, solved for the number of patients.
     shape = (1 - area) / (2 - area) + area / (1 + area)
     scale = area * (1 - area) / (rate * (1 - rate) * area_error**2)
-    return {
-        "observed_expected": math.ceil((1 - rate) / (rate * ratio_error**2)),
-        "calibration_slope": math.ceil(1 / (max(slope_information, 1e-6) * slope_error**2)),
-        "auc": math.ceil(scale * shape / 4 + math.sqrt((scale * shape / 4) ** 2 + scale * (1 - shape))),
-    }
+    return ValidationSize(
+        observed_expected=math.ceil((1 - rate) / (rate * ratio_error**2)),
+        calibration_slope=math.ceil(1 / (max(slope_information, 1e-6) * slope_error**2)),
+        auc=math.ceil(scale * shape / 4 + math.sqrt((scale * shape / 4) ** 2 + scale * (1 - shape))),
+    )
 
 
 def planning_auc(area: float) -> float:
@@ -56,7 +57,7 @@ def planning_auc(area: float) -> float:
     return min(max(area, 0.6), 0.95)
 
 
-def training_size(study: Study, rate: float, area: float) -> dict[str, float]:
+def training_size(study: Study, rate: float, area: float) -> TrainingSize:
     parameters = sum(len(p.levels) - 1 if p.kind == "category" else 1 for p in study.predictors)
     needed = development_size(parameters, rate, cox_snell_from_auc(rate, planning_auc(area)))
-    return {"parameters": parameters, "assumed_auc": planning_auc(area), "needed": needed}
+    return TrainingSize(parameters, planning_auc(area), needed)

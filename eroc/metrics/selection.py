@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from eroc.arrays import Z95, Array
-from eroc.metrics.estimate import UNDEFINED, Estimate
+from eroc.results.estimate import UNDEFINED, Estimate
+from eroc.results.measures import Selection
 
 
-def selection_measures(event: Array, selected: Array, weight: Array, prevalence: float | None) -> dict[str, Estimate]:
+def selection_measures(event: Array, selected: Array, weight: Array, prevalence: float | None) -> Selection:
     """Each array has an entry for each patient, and the first two are boolean. A given prevalence is taken as exact."""
     sensitivity = wilson(selected, weight * event)
     specificity = wilson(~selected, weight * ~event)
@@ -17,20 +18,20 @@ def selection_measures(event: Array, selected: Array, weight: Array, prevalence:
         negative_value = wilson(~event, weight * ~selected)
         share = wilson(selected, weight)
     else:
-        true_positive = _scaled(sensitivity, prevalence)
-        true_negative = _scaled(specificity, 1 - prevalence)
-        false_positive = _scaled(_complement(specificity), 1 - prevalence)
-        false_negative = _scaled(_complement(sensitivity), prevalence)
+        true_positive = sensitivity.times(prevalence)
+        true_negative = specificity.times(1 - prevalence)
+        false_positive = _complement(specificity).times(1 - prevalence)
+        false_negative = _complement(sensitivity).times(prevalence)
         positive_value = _share_of_both(true_positive, false_positive)
         negative_value = _share_of_both(true_negative, false_negative)
         share = independent_sum(true_positive, false_positive)
-    return {
-        "sensitivity": sensitivity,
-        "specificity": specificity,
-        "positive_predictive_value": positive_value,
-        "negative_predictive_value": negative_value,
-        "share_positive": share,
-    }
+    return Selection(
+        sensitivity=sensitivity,
+        specificity=specificity,
+        positive_predictive_value=positive_value,
+        negative_predictive_value=negative_value,
+        share_positive=share,
+    )
 
 
 def wilson(counted: Array, weight: Array) -> Estimate:
@@ -42,10 +43,6 @@ def wilson(counted: Array, weight: Array) -> Estimate:
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4)
     low, high = np.clip((share + pull / 2 + np.array([-reach, reach])) / (1 + pull), [0, share], [share, 1]).tolist()
     return Estimate(share, low, high)
-
-
-def _scaled(share: Estimate, factor: float) -> Estimate:
-    return Estimate(*(factor * each for each in share))
 
 
 def _complement(share: Estimate) -> Estimate:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from eroc.arrays import Array
-from eroc.metrics.estimate import Estimate
 from eroc.metrics.performance import bootstrap
 from eroc.metrics.scores import weighted_mean
 from eroc.reading.outcomes import Outcomes
+from eroc.results.estimate import Estimate
 
 
 def precision_gain(outcomes: Outcomes, risk: Array, seed: int) -> Estimate:

@@ -1,10 +1,12 @@
-"""How a file was understood. It may be shared, so it quotes no identifier, date, number or free text."""
+"""How a file was understood. It quotes no identifier, date, number or free text."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 from eroc.reading.questions import counted, listed, quoted
+from eroc.results.disclosure import FEWEST_SHOWN, Count, is_small, shown
 
 MANY_UNKNOWN = 0.1
 
@@ -18,11 +20,12 @@ class Use(StrEnum):
 class Became(NamedTuple):
     typed: str  # empty for a group of values, such as all the numbers
     meant: str
-    rows: int
+    rows: Count
 
     def in_words(self) -> str:
         same = self.typed.casefold() in ("", self.meant.casefold())
-        return f"{self.meant if same else f'{quoted(self.typed)} as {self.meant}'} ({self.rows:,})"
+        words = self.meant if same else f"{quoted(self.typed)} as {self.meant}"
+        return words if self.rows is None else f"{words} ({self.rows:,})"
 
 
 @dataclass(frozen=True)
@@ -36,18 +39,30 @@ class ColumnAccount:
     remark: str = ""  # such as the scale or the unit
     documented: bool = True  # whether the header alone says all that was done with it
 
+    def without_counts(self) -> "ColumnAccount":
+        """In alphabetical order, which does not say what is rare."""
+        return replace(self, values=sorted(value._replace(rows=None) for value in self.values))
+
 
 @dataclass(frozen=True)
 class LeftOut:
     reason: str
     rows: int
     # By outcome, where there is one. The rest are censored, or have none that can be used.
-    events: int = 0
-    non_events: int = 0
+    events: Count = 0
+    non_events: Count = 0
 
     @property
-    def without_outcome(self) -> int:
+    def without_outcome(self) -> Count:
+        if self.events is None or self.non_events is None:
+            return None
         return self.rows - self.events - self.non_events
+
+    def for_sharing(self) -> "LeftOut":
+        known = [self.events or 0, self.non_events or 0]
+        if any(known) and any(map(is_small, [*known, self.without_outcome or 0])):
+            return replace(self, events=None, non_events=None)
+        return self
 
 
 @dataclass(frozen=True)
@@ -57,8 +72,8 @@ class Account:
     columns: list[ColumnAccount] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)  # headers
     left_out: list[LeftOut] = field(default_factory=list)
-    unknown: dict[str, int] = field(default_factory=dict)  # patients, by the field's label
-    cautions: dict[str, int] = field(default_factory=dict)  # patients, by message
+    unknown: dict[str, Count] = field(default_factory=dict)  # patients, by the field's label
+    cautions: dict[str, Count] = field(default_factory=dict)  # patients, by message
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -69,17 +84,34 @@ class Account:
     def source(self) -> str:
         return counted(self.rows) + (f" from the sheet {quoted(self.sheet)}" if self.sheet else "")
 
+    def for_sharing(self, predictors: Collection[str]) -> "Account":
+        """Without small counts, or any from which they would follow. How many rows were left out, and why, stays."""
+        left_out = [each.for_sharing() for each in self.left_out]
+        outcomes_withheld = left_out != self.left_out
+
+        def reveals(column: ColumnAccount) -> bool:
+            gives_outcomes = outcomes_withheld and column.name not in predictors
+            return gives_outcomes or any(is_small(value.rows or 0) for value in column.values)
+
+        return replace(
+            self,
+            columns=[column.without_counts() if reveals(column) else column for column in self.columns],
+            left_out=left_out,
+            unknown={label: shown(count) for label, count in self.unknown.items()},
+            cautions={message: shown(count) for message, count in self.cautions.items()},
+        )
+
     def caveats(self) -> list[str]:
         """What a reader of any result should know."""
         often = [
             f"{label} for {count:,} ({count / self.patients:.0%})"
             for label, count in self.unknown.items()
-            if count >= MANY_UNKNOWN * self.patients
+            if count is not None and count >= MANY_UNKNOWN * self.patients
         ]
         return [
             *self.notes,
             *([f"Unknown for many patients, and averaged over: {'; '.join(often)}."] if often else []),
-            *(f"Caution for {counted(count, 'patient')}: {message}" for message, count in self.cautions.items()),
+            *(f"Caution for {_patients(count)}: {message}" for message, count in self.cautions.items()),
         ]
 
     def unexpected(self) -> list[str]:
@@ -102,3 +134,7 @@ class Account:
             known = f"; {each.events:,} had the outcome and {each.non_events:,} did not"
             lines.append(f"Left out {each.rows:,}: {each.reason}{known if each.events or each.non_events else ''}.")
         return [*lines, *self.caveats()]
+
+
+def _patients(count: Count) -> str:
+    return f"under {FEWEST_SHOWN} patients" if count is None else counted(count, "patient")

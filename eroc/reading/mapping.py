@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from eroc.errors import ErocError
+from eroc.study.building import build
 from eroc.study.definition import Study
-from eroc.study.loading import build
 from eroc.study.spelling import header_key
 
 FORMAT = 2

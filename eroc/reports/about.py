@@ -1,18 +1,20 @@
 """What a model is, from its own data: the About page, the model card and the training report."""
 
-from typing import Any
+from dataclasses import asdict
 
 import numpy as np
 
 from eroc.arrays import Array
-from eroc.fitting.names import ENSEMBLE
 from eroc.reports import charts
 from eroc.reports.cohort_tables import side_by_side
 from eroc.reports.curves import curve_sections
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
 from eroc.reports.numbers import number
 from eroc.reports.training import analysis_sections, headline_section
-from eroc.risk.ensemble import LEARNER_NAMES
+from eroc.results.lineage import Simulated, Step, Trained
+from eroc.results.names import ENSEMBLE, LEARNER_NAMES
+from eroc.results.summary import Parameter, SimulationSummary, TrainingSummary
+from eroc.results.withholding import withhold_summary
 from eroc.risk.model import Model
 from eroc.study.loading import is_built_in
 
@@ -24,47 +26,51 @@ PAPER = (
 
 
 def about(model: Model) -> Document:
-    study, summary = model.study, model.summary
-    trained = "cross_validation" in summary
+    study = model.study
+    summary = withhold_summary(model.summary)  # a model that was stored with small counts keeps them
+    if isinstance(summary, TrainingSummary):
+        performance = headline_section(model, summary)
+        details = [*analysis_sections(model, summary), *curve_sections(model, summary.curves)]
+    else:
+        assert isinstance(summary, SimulationSummary)
+        performance = _simulation_section(summary)
+        details = [_evidence_section(summary.evidence), *curve_sections(model, None)]
     purpose = [Text(f"It estimates the risk of {study.outcome.phrase}.")]
     if is_built_in(study):
         purpose.append(Text(PAPER))
     purpose.append(Text(study.population or "It is for patients like those that it was fitted to, described below."))
-    kind = "simulated patients" if model.lineage[0]["simulated"] else "patients"
-    cohort = side_by_side(study, {f"{summary['patients']:,} {kind}": summary["fields"]})
+    kind = "simulated patients" if model.lineage[0].simulated else "patients"
+    cohort = side_by_side(study, {f"{summary.patients:,} {kind}": summary.fields})
     sections = [
         Section("Who it is for", list(purpose)),
         Section("Limits", [Bullets([*model.provenance.limits, NOT_A_DEVICE])]),
         Section("Where it comes from", [Bullets([_lineage_step(step) for step in model.lineage])]),
-        headline_section(model) if trained else _simulation_section(summary),
+        performance,
         Section("Which fields matter", _importance(model)),
         Section("How the risk moves with each field", _effects(model)),
-        Section("The cohort", [cohort], detail=True),
-        *(analysis_sections(model) if trained else [_evidence_section(summary["evidence"])]),
-        *curve_sections(model),
+        Section("The cohort", cohort, detail=True),
+        *details,
         Section("How it was fitted", _method(model), detail=True),
     ]
     return Document("About this model", f"{study.title}. {model.label}.", model.provenance.notice, sections)
 
 
-def _lineage_step(step: dict[str, Any]) -> str:
-    if step["step"] == "simulated":
-        return f"Fitted to {step['patients']:,} patients simulated from published summaries. No real patient was used."
-    patients = f"{step['patients']:,} {'simulated' if step['simulated'] else 'real'} patients"
-    if step["step"] == "trained":
+def _lineage_step(step: Step) -> str:
+    if isinstance(step, Simulated):
+        return f"Fitted to {step.patients:,} patients simulated from published summaries. No real patient was used."
+    patients = f"{step.patients:,} {'simulated' if step.simulated else 'real'} patients"
+    if isinstance(step, Trained):
         return f"Fitted to {patients}."
-    if step["step"] == "checked":
-        return (
-            f"Its parent, {step['parent']}, was compared with {patients} and left unchanged. That is not a validation."
-        )
-    line = f"intercept {number(step['intercept'], '.2f')}, slope {number(step['slope'], '.2f')}"
-    if step.get("late_ratio", 1) != 1:
-        line += f", and the hazard after the horizon multiplied by {step['late_ratio']:.2f}"
-    return f"Its parent, {step['parent']}, was recalibrated on {patients} with {step['events']:,} events: {line}."
+    if step.step == "checked":
+        return f"Its parent, {step.parent}, was compared with {patients} and left unchanged. That is not a validation."
+    line = f"intercept {number(step.intercept, '.2f')}, slope {number(step.slope, '.2f')}"
+    if step.late_ratio != 1:
+        line += f", and the hazard after the horizon multiplied by {step.late_ratio:.2f}"
+    return f"Its parent, {step.parent}, was recalibrated on {patients} with {step.events:,} events: {line}."
 
 
-def _simulation_section(summary: dict[str, Any]) -> Section:
-    rows = [[row["label"], row["published"], row["simulated"]] for row in summary["published_against_simulated"]]
+def _simulation_section(summary: SimulationSummary) -> Section:
+    rows = [[row.label, row.published, row.simulated] for row in summary.published_against_simulated]
     return Section(
         "Performance",
         [
@@ -77,24 +83,24 @@ def _simulation_section(summary: dict[str, Any]) -> Section:
     )
 
 
-def _evidence_section(parameters: list[dict[str, Any]]) -> Section:
+def _evidence_section(parameters: list[Parameter]) -> Section:
     rows = [
         [
-            each["label"],
-            f"{each['value']:g}" + (f" ({each['low']:g} to {each['high']:g})" if each["low"] != each["high"] else ""),
-            "Assumption" if each["assumption"] else "Published",
-            " ".join(filter(None, [each["note"], each["source"]])),
+            each.label,
+            f"{each.value:g}" + (f" ({each.low:g} to {each.high:g})" if each.low != each.high else ""),
+            "Assumption" if each.assumption else "Published",
+            " ".join(filter(None, [each.note, each.source])),
         ]
         for each in parameters
     ]
-    assumed = sum(each["assumption"] for each in parameters)
+    assumed = sum(each.assumption for each in parameters)
     lead = Text(f"Of the simulation's {len(parameters)} parameters, {assumed} are assumptions.")
     grid = Grid(["Parameter", "Value (95% range)", "Status", "Basis"], rows)
     return Section("Evidence and assumptions", [lead, grid], detail=True)
 
 
 def _importance(model: Model) -> list[Block]:
-    shares = model.summary["importance"]
+    shares = model.summary.importance
     ranked = sorted(model.study.predictors, key=lambda predictor: -shares[ENSEMBLE][predictor.name])
     rows = [[p.label, *(f"{learner[p.name]:.1f}%" for learner in shares.values())] for p in ranked]
     return [
@@ -128,7 +134,8 @@ def _effects(model: Model) -> list[Block]:
             curve = mean_risks(model, index, grid)
             plots[predictor.label] = charts.line(predictor.label, grid.tolist(), curve, 0)
             picks = sorted({0, len(grid) // 2, len(grid) - 1})
-            names, risks = [predictor.show(float(grid[i])) for i in picks], [curve[i] for i in picks]
+            names = [predictor.show(float(grid[i])) for i in picks]
+            risks = [curve[i] for i in picks]
         rows.append(
             [predictor.label, "; ".join(f"{name}: {risk:.0%}" for name, risk in zip(names, risks, strict=True))]
         )
@@ -145,7 +152,7 @@ def _method(model: Model) -> list[Block]:
     rows = [
         [name, f"{weight:.0%}", ", ".join(f"{key.replace('_', ' ')} {_setting(value)}" for key, value in tuned.items())]
         for name, weight, tuned in zip(
-            LEARNER_NAMES, model.ensemble.blend, model.summary["settings"].values(), strict=True
+            LEARNER_NAMES, model.ensemble.blend, asdict(model.summary.settings).values(), strict=True
         )
     ]
     return [
@@ -156,7 +163,7 @@ def _method(model: Model) -> list[Block]:
             "predictions for patients that they had not seen. A learner that adds nothing to the others gets no weight."
         ),
         Grid(["Learner", "Weight", "Tuned settings"], rows),
-        Note(f"Seed {model.summary['seed']}."),
+        Note(f"Seed {model.summary.seed}."),
     ]
 
 

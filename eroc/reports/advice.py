@@ -1,10 +1,12 @@
 """What to do about a validation's findings. The validation and the update both say it in these words."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from eroc.fitting.recalibration import SIGNIFICANCE, Obstacle
-from eroc.fitting.survival.late_hazard import FEWEST_LATE_EVENTS
 from eroc.reports.numbers import p_value, with_interval
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Measures
+from eroc.results.recommendation import FEWEST_LATE_EVENTS, SIGNIFICANCE, Evidence, LateEvents, Obstacle
+from eroc.results.validation import CohortResult
 
 _RECOMMENDED = {
     "intercept": "A new intercept is recommended: risks here are significantly different overall.",
@@ -24,65 +26,64 @@ OBSTACLES = {
 
 class _Term(NamedTuple):
     name: str
-    measure: str  # the validation's figure for it, which is 1 if the model is right
-    label: str
+    label: str  # of the validation's measure for it, which is 1 if the model is right
     if_below: str
     if_above: str
     fitted_by: tuple[str, ...]
 
 
-_TERMS = (
-    _Term("intercept", "observed_expected", "observed / expected", "too high", "too low", ("intercept", "slope")),
-    _Term("slope", "calibration_slope", "the slope", "too extreme", "too cautious", ("slope",)),
-)
+_INTERCEPT = _Term("intercept", "observed / expected", "too high", "too low", ("intercept", "slope"))
+_SLOPE = _Term("slope", "the slope", "too extreme", "too cautious", ("slope",))
 
 
-def recommendation_sentences(figures: dict[str, Any], measures: dict[str, Any]) -> list[str]:
+def recommendation_sentences(result: CohortResult, measures: Measures) -> list[str]:
     """`measures` are the unchanged model's. Wherever their intervals seem to say otherwise, the reason follows."""
-    recommendation = figures["recommendation"]
-    if figures["seen_before"]:
+    recommendation = result.recommendation
+    if result.seen_before:
         return ["No change is recommended, because the model has already seen these patients."]
     if recommendation is None:
         return ["There are too few patients to tell whether an update would help."]
-    reasons = [said for term in _TERMS if (said := _reconciled(term, recommendation, measures[term.measure]))]
+    terms = [
+        _reconciled(_INTERCEPT, recommendation.method, recommendation.intercept, measures.observed_expected),
+        _reconciled(_SLOPE, recommendation.method, recommendation.slope, measures.calibration_slope),
+    ]
+    reasons = [said for said in terms if said]
     unchanged = "No change is recommended." if reasons else _NO_EVIDENCE
-    return [" ".join([_RECOMMENDED.get(recommendation["method"], unchanged), *reasons])]
+    return [" ".join([_RECOMMENDED.get(recommendation.method, unchanged), *reasons])]
 
 
-def _reconciled(term: _Term, recommendation: dict[str, Any], measure: dict[str, Any]) -> str:
-    if measure["low"] is None:
+def _reconciled(term: _Term, method: str, evidence: Evidence, measure: Estimate) -> str:
+    if not measure.has_limits:
         return ""
-    evidence = recommendation[term.name]
-    p = p_value(evidence["p_value"])
+    p = p_value(evidence.p_value)
     shown = f"{term.label} is {with_interval(measure, '.2f')}"
-    if measure["low"] <= 1 <= measure["high"]:
-        if recommendation["method"] != term.name:
+    if measure.low <= 1 <= measure.high:
+        if method != term.name:
             return ""
         return f"Although {shown}, which includes 1, the update's own test has p {p}: the evidence is borderline."
-    if recommendation["method"] in term.fitted_by:
+    if method in term.fitted_by or evidence.obstacle is None:
         return ""
-    look = term.if_below if measure["high"] < 1 else term.if_above
-    if measure["high"] < 0:
+    look = term.if_below if measure.high < 1 else term.if_above
+    if measure.high < 0:
         look = "reversed"
-    reason = OBSTACLES[evidence["obstacle"]].format(p=p, limit=SIGNIFICANCE, term=term.name)
+    reason = OBSTACLES[evidence.obstacle].format(p=p, limit=SIGNIFICANCE, term=term.name)
     return f"Its risks look {look}, as {shown}, but {reason}."
 
 
-def later_hazard_sentences(late: dict[str, Any] | None) -> list[str]:
+def later_hazard_sentences(late: LateEvents | None) -> list[str]:
     """A change is never recommended: a shortfall of events looks just like a register that stopped recording them."""
     if late is None:
         return []
-    observed = late["observed"]
-    plenty = observed >= FEWEST_LATE_EVENTS
-    scarce = f"under {FEWEST_LATE_EVENTS}" if observed else "no"
+    scarce = "no" if late.observed == 0 else f"under {FEWEST_LATE_EVENTS}"
+    observed = f"{late.observed:,}" if late.can_refit else scarce
     counted = (
-        f"After the horizon there were {f'{observed:,}' if plenty else scarce} events where the curve expected "
-        f"{late['expected']:,.0f} (p {p_value(late['p_value'])})"
+        f"After the horizon there were {observed} events where the curve expected "
+        f"{late.expected:,.0f} (p {p_value(late.p_value)})"
     )
-    if late["p_value"] >= 0.05:
+    if late.p_value >= 0.05:
         return [f"{counted}, which chance could explain."]
     finding = "its later risks are too low here."
-    if observed < late["expected"]:
+    if late.observed is None or late.observed < late.expected:
         finding = "either its later risks are too high here, or the file does not record all later events."
-    choice = " An update changes that only if you choose a new later hazard." if plenty else ""
+    choice = " An update changes that only if you choose a new later hazard." if late.can_refit else ""
     return [f"{counted}: {finding}{choice}"]

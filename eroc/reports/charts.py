@@ -4,6 +4,12 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+from eroc.arrays import Array
+from eroc.results.disclosure import Count
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Band
+from eroc.results.stored import to_json
+
 Figure = dict[str, Any]
 COLOURS = ((47, 125, 200), (213, 94, 0), (0, 158, 115), (170, 100, 180), (150, 130, 40), (120, 130, 140))
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -35,22 +41,24 @@ def figure(traces: list[Figure], x: dict[str, Any], y: dict[str, Any], height: i
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
     }
-    return {"data": traces, "layout": {**frame, "xaxis": x, "yaxis": y, **layout}}
+    return {"data": to_json(traces), "layout": {**frame, "xaxis": x, "yaxis": y, **layout}}
 
 
-def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int, shape: str = "linear", **options: Any) -> Figure:
+def line(
+    name: str, x: Sequence[Any] | Array, y: Sequence[Any] | Array, series: int, shape: str = "linear", **options: Any
+) -> Figure:
     style = {"color": colour(series), "dash": _DASHES[series % len(_DASHES)], "width": 2.2, "shape": shape}
     return {"type": "scatter", "mode": "lines", "name": label(name), "x": x, "y": y, "line": style, **options}
 
 
-def banded(curves: dict[str, dict[str, Any]]) -> list[Figure]:
+def banded(curves: dict[str, Band]) -> list[Figure]:
     """Each named curve over its 95% band. A click on the legend hides both."""
     traces = []
     for series, (name, band) in enumerate(curves.items()):
-        outline = [*band["x"], *band["x"][::-1]], [*band["high"], *band["low"][::-1]]
+        outline = [*band.x, *band.x[::-1]], [*band.high, *band.low[::-1]]
         fill = {"fill": "toself", "fillcolor": colour(series, 0.3 / (len(curves) + 1)), "hoverinfo": "skip"}
         traces.append(line(name, *outline, series, legendgroup=name, showlegend=False, **fill) | {"line": {"width": 0}})
-        traces.append(line(name, band["x"], band["y"], series, legendgroup=name))
+        traces.append(line(name, band.x, band.y, series, legendgroup=name))
     return traces
 
 
@@ -64,20 +72,20 @@ def _diagonal() -> Figure:
     return line("", [0, 1], [0, 1], 0, showlegend=False, hoverinfo="skip") | {"line": GUIDE}
 
 
-def roc_chart(curves: dict[str, dict[str, Any]]) -> Figure:
+def roc_chart(curves: dict[str, Band]) -> Figure:
     square = {"range": [0, 1], "constrain": "domain", **PERCENT}
     x, y = axis("1 − specificity", **square), axis("Sensitivity", scaleanchor="x", **square)
     return figure([_diagonal(), *banded(curves)], x, y, 480)
 
 
-def calibration_chart(curves: dict[str, dict[str, Any]], histogram: Sequence[int] = ()) -> Figure:
+def calibration_chart(curves: dict[str, Band], histogram: Sequence[Count] = ()) -> Figure:
     """`histogram` counts patients in equal steps of risk from 0 to 1."""
     traces = [_diagonal(), *banded(curves)]
-    if histogram:
+    if tallest := max(filter(None, histogram), default=0):
         step = 1 / len(histogram)
         bars = {
             "x": [(i + 0.5) * step for i in range(len(histogram))],
-            "y": [0.15 * n / max(histogram) for n in histogram],
+            "y": [n and 0.15 * n / tallest for n in histogram],
         }
         hover = {"customdata": histogram, "hovertemplate": "%{customdata} patients<extra></extra>"}
         traces.append({"type": "bar", "name": "Patients", "marker": {"color": colour(5, 0.5)}, **bars, **hover})
@@ -85,16 +93,16 @@ def calibration_chart(curves: dict[str, dict[str, Any]], histogram: Sequence[int
     return figure(traces, axis("Predicted risk", **square), axis("Observed risk", scaleanchor="x", **square), 480)
 
 
-def forest_chart(estimates: list[tuple[str, dict[str, Any]]], title: str, guide: float) -> Figure:
+def forest_chart(estimates: list[tuple[str, Estimate]], title: str, guide: float) -> Figure:
     values = [estimate for _, estimate in estimates]
     errors = {
-        "array": [(each["high"] or each["estimate"]) - each["estimate"] for each in values],
-        "arrayminus": [each["estimate"] - (each["low"] or 0) for each in values],
+        "array": [each.high - each.estimate for each in values],
+        "arrayminus": [each.estimate - each.low for each in values],
     }
     points = {
         "type": "scatter",
         "mode": "markers",
-        "x": [each["estimate"] for each in values],
+        "x": [each.estimate for each in values],
         "y": [label(name) for name, _ in estimates],
         "error_x": {"type": "data", "symmetric": False, "color": colour(0), **errors},
         "marker": {"color": colour(0), "size": 9, "symbol": "square"},

@@ -1,36 +1,37 @@
 """Who was analysed: the flow of rows, what was missing, and fields side by side."""
 
-from typing import Any
-
 from eroc.reports.document import Block, Grid, Note
-from eroc.reports.numbers import MISSING, count_and_share, p_value
-from eroc.study.definition import Outcome, Predictor, Study
+from eroc.reports.measures import with_footnote
+from eroc.reports.numbers import MISSING, count_and_share, count_text, p_value
+from eroc.results.cohort import Description, Fields, Flow
+from eroc.results.disclosure import Count
+from eroc.study.definition import Outcome, Study
 
-Fields = dict[str, dict[str, Any]]
 
-
-def flow_blocks(flow: dict[str, Any], outcome: Outcome) -> list[Block]:
-    rows = [
-        ["Rows in the file", flow["rows"]],
-        *([f"Left out: {reason[:1].lower()}{reason[1:]}", count] for reason, count in flow["exclusions"]),
-        ["Analysed", flow["patients"]],
-        [f"With {outcome.phrase}", flow["events"]],
-        ["Without", flow["non_events"]],
+def flow_blocks(flow: Flow, outcome: Outcome) -> list[Block]:
+    rows: list[tuple[str, Count]] = [
+        ("Rows in the file", flow.rows),
+        *((f"Left out: {reason[:1].lower()}{reason[1:]}", count) for reason, count in flow.exclusions),
+        ("Analysed", flow.patients),
+        (f"With {outcome.phrase}", flow.events),
+        ("Without", flow.non_events),
     ]
     blocks: list[Block] = []
-    if flow["timed"]:
-        rows.append(["Lost to follow-up before then", flow["lost"]])
+    if flow.timed:
+        rows.append(("Lost to follow-up before then", flow.lost))
         method = (
             "A patient lost early is never counted as a no: those still followed are weighted to stand in for them."
         )
         if outcome.competing:
             method += f" An earlier death without {outcome.label} counts as no {outcome.label}."
-            if flow.get("competing") == 0:
+            if flow.competing == 0:
                 method += " The file records none: any such death has been treated as a loss to follow-up."
-        blocks.append(Note(f"{method} The weighted rate of {outcome.label} is {flow['rate']:.1%}."))
+        if flow.events is not None:
+            method += f" The weighted rate of {outcome.label} is {flow.rate:.1%}."
+        blocks.append(Note(method))
     elif outcome.horizon:
         blocks.append(Note(follow_up_reminder(outcome)))
-    return [Grid(["Step", "Patients"], [[name, f"{count:,}"] for name, count in rows]), *blocks]
+    return [*with_footnote(Grid(["Step", "Patients"], [[name, count_text(count)] for name, count in rows])), *blocks]
 
 
 def follow_up_reminder(outcome: Outcome) -> str:
@@ -40,29 +41,26 @@ def follow_up_reminder(outcome: Outcome) -> str:
     )
 
 
-def missingness(study: Study, fields: Fields) -> Grid:
-    rows = [
-        [p.label, count_and_share(fields[p.name]["missing"], fields[p.name]["missing"] + fields[p.name]["known"])]
-        for p in study.predictors
-    ]
-    return Grid(["Field", "Unknown"], rows)
+def missingness(study: Study, fields: Fields, patients: int) -> list[Block]:
+    rows = [[p.label, count_and_share(fields[p.name].missing, patients)] for p in study.predictors]
+    return with_footnote(Grid(["Field", "Unknown"], rows))
 
 
-def side_by_side(study: Study, groups: dict[str, Fields], p_values: dict[str, float | None] | None = None) -> Grid:
+def side_by_side(study: Study, groups: dict[str, Fields], p_values: dict[str, float] | None = None) -> list[Block]:
     rows = []
     for predictor in study.predictors:
         names = [f"{predictor.label}: {predictor.show(level)}" for level in predictor.levels]
         names = names or [f"{predictor.label}, median (quartiles)"]
-        columns = [_cells(predictor, fields[predictor.name]) for fields in groups.values()]
+        columns = [_cells(fields[predictor.name]) for fields in groups.values()]
         if p_values is not None:
             columns.append([p_value(p_values[predictor.name]), *[""] * (len(names) - 1)])
         rows += [list(row) for row in zip(names, *columns, strict=True)]
-    return Grid(["Field", *groups, *(["p"] if p_values is not None else [])], rows)
+    return with_footnote(Grid(["Field", *groups, *(["p"] if p_values is not None else [])], rows))
 
 
-def _cells(predictor: Predictor, description: dict[str, Any]) -> list[str]:
-    if predictor.levels:
-        return [count_and_share(count, description["known"]) for count in description["counts"]]
-    if "quartiles" not in description:
+def _cells(description: Description) -> list[str]:
+    if description.counts:
+        return [count_and_share(count, description.known) for count in description.counts]
+    if not description.quartiles:
         return [MISSING]
-    return ["{1:.4g} ({0:.4g} to {2:.4g})".format(*description["quartiles"])]
+    return ["{1:.4g} ({0:.4g} to {2:.4g})".format(*description.quartiles)]

@@ -1,47 +1,53 @@
 """The report blocks for risk over time."""
 
 import math
-from typing import Any
 
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
 from eroc.reports.numbers import number, p_value, with_interval
 from eroc.reports.wording import listed, period
-from eroc.risk.curves import SERVED_CURVE, SURVIVAL_NAMES, YEAR
+from eroc.results.curves import CoxSummary, CurveResult, CurveSummary
+from eroc.results.disclosure import FEWEST_SHOWN
+from eroc.results.estimate import Estimate
+from eroc.results.names import SERVED_CURVE, SURVIVAL_NAMES
+from eroc.risk.curves import YEAR
 from eroc.risk.model import NO_CURVE, Model
 from eroc.study.definition import Study
 
-_OBSERVED = {"aalen_johansen": "Aalen-Johansen", "kaplan_meier": "Kaplan-Meier", "nelson_aalen": "Nelson-Aalen"}
 _THIRDS = ("Lowest third", "Middle third", "Highest third")
 
 
-def performance_blocks(figures: dict[str, Any]) -> list[Block]:
-    models, years = figures["models"], [day / YEAR for day in figures["days"]]
+def performance_blocks(result: CurveResult) -> list[Block]:
+    models = result.models
+    years = result.days / YEAR
     served = models[SERVED_CURVE]
     overall = [
-        [name, with_interval(each["c_index"]), with_interval(each["uno"]), number(each["integrated_brier"], ".4f")]
+        [name, with_interval(each.c_index), with_interval(each.uno), number(each.integrated_brier, ".4f")]
         for name, each in models.items()
     ]
     by_day = [
-        [period(on["day"]), f"{on['expected']:.1%}", with_interval(on["observed"], ".1%")]
-        + [_area(each["by_day"][i]["auc"]) for each in models.values()]
-        for i, on in enumerate(served["by_day"])
+        [period(on.day), f"{on.expected:.1%}", with_interval(on.observed, ".1%")]
+        + [_area(each.by_day[i].auc) for each in models.values()]
+        for i, on in enumerate(served.by_day)
     ]
-    means = [charts.line("Mean predicted", years, served["predicted"], 0)]
-    means += [
-        charts.line(name, years, figures["observed"][key], i) for i, (key, name) in enumerate(_OBSERVED.items(), 1)
-    ]
+    curves = {
+        "Mean predicted": served.predicted,
+        "Aalen-Johansen": result.observed.aalen_johansen,
+        "Kaplan-Meier": result.observed.kaplan_meier,
+        "Nelson-Aalen": result.observed.nelson_aalen,
+    }
+    means = [charts.line(name, years, curve, i) for i, (name, curve) in enumerate(curves.items())]
     thirds = []
-    for series, (name, third) in enumerate(zip(_THIRDS, served["thirds"], strict=True)):
-        thirds.append(charts.line(name, years, third["predicted"], series))
+    for series, (name, third) in enumerate(zip(_THIRDS, served.thirds, strict=True)):
+        thirds.append(charts.line(name, years, third.predicted, series))
         dots = {"mode": "markers", "marker": {"color": charts.colour(series), "size": 5}, "showlegend": False}
-        thirds.append(charts.line(f"{name}, observed", years, third["observed"], series) | dots)
+        thirds.append(charts.line(f"{name}, observed", years, third.observed, series) | dots)
     axes = charts.axis("Years"), charts.axis("Cumulative risk", rangemode="tozero", **charts.PERCENT)
     return [
         Grid(["Model", "Harrell's concordance", "Uno's concordance", "Integrated Brier score"], overall),
         Note(
-            f"Patients are ranked by the area under their curve, to {period(figures['days'][-1])}. Giving everyone the "
-            f"same curve would score an integrated Brier of {figures['null_brier']:.4f}."
+            f"Patients are ranked by the area under their curve, to {period(result.days[-1])}. Giving everyone the "
+            f"same curve would score an integrated Brier of {result.null_brier:.4f}."
         ),
         Grid(["By", "Predicted", "Observed", *(f"AUC: {name}" for name in models)], by_day),
         Chart(
@@ -52,72 +58,74 @@ def performance_blocks(figures: dict[str, Any]) -> list[Block]:
     ]
 
 
-def _area(area: dict[str, Any]) -> str:
-    return "Too few to tell" if area["estimate"] is None else with_interval(area, ".2f")
+def _area(area: Estimate) -> str:
+    return "Too few to tell" if not area.known else with_interval(area, ".2f")
 
 
-def curve_sections(model: Model) -> list[Section]:
-    if model.curves is None:
+def curve_sections(model: Model, summary: CurveSummary | None) -> list[Section]:
+    if model.curves is None or summary is None:
         return [Section("Risk over time", [Text(NO_CURVE)])]
-    summary, study = model.summary["curves"], model.study
+    study = model.study
     weights = listed([f"{name} {weight:.2f}" for name, weight in zip(SURVIVAL_NAMES, model.curves.blend, strict=True)])
-    competing = f" {summary['competing_events']:,} earlier deaths compete." if study.outcome.competing else ""
+    deaths = f"Under {FEWEST_SHOWN}" if summary.competing_events is None else f"{summary.competing_events:,}"
+    competing = f" {deaths} earlier deaths compete." if study.outcome.competing else ""
     lead = Text(
         f"The curve blends three learners' log hazards, with weights {weights}.{competing} Up to the horizon it is "
         "scaled to equal the headline risk. These figures are cross-validated, with every selection inside the folds."
     )
     return [
-        Section("Risk over time", [lead, *performance_blocks(summary["cross_validation"])], detail=True),
-        Section("The survival learners", [*_cox(study, summary["cox"]), *_trees(study, summary)], detail=True),
+        Section("Risk over time", [lead, *performance_blocks(summary.cross_validation)], detail=True),
+        Section("The survival learners", [*_cox(study, summary.cox), *_trees(study, summary)], detail=True),
     ]
 
 
-def _cox(study: Study, cox: dict[str, Any]) -> list[Block]:
+def _cox(study: Study, cox: CoxSummary) -> list[Block]:
     rows = []
-    for term in cox["terms"]:
-        predictor = study.predictors[term["predictor"]]
+    for term in cox.terms:
+        predictor = study.predictors[term.predictor]
         unit = {"count": "per doubling of (1 + count)", "number": "per unit", "ordered": "per level"}.get(
             predictor.kind
         )
         if unit is None or len(predictor.levels) == 2:
-            unit = predictor.show(predictor.levels[term["level"]])
+            unit = predictor.show(predictor.levels[term.level])
         step = math.log(2) if predictor.kind == "count" else 1
-        ratio = {key: math.exp(min(step * value, 30)) for key, value in term["log_hazard_ratio"].items()}
-        rows.append([f"{predictor.label}: {unit}", with_interval(ratio), p_value(term["proportional_p"])])
+        ratio = Estimate(*(math.exp(min(step * value, 30)) for value in term.log_hazard_ratio))
+        rows.append([f"{predictor.label}: {unit}", with_interval(ratio), p_value(term.proportional_p)])
     if not rows:
         return [Text("Cox regression kept no field after backward selection by AIC.")]
     return [
         Grid(["Cox regression, after backward selection by AIC", "Hazard ratio", "Proportional hazards, p"], rows),
-        Note(f"{proportional_sentence(cox['proportional_p'])} Intervals ignore the selection, and so are too narrow."),
+        Note(f"{proportional_sentence(cox.proportional_p)} Intervals ignore the selection, and so are too narrow."),
     ]
 
 
-def proportional_sentence(p: float | None) -> str:
-    if p is None:
+def proportional_sentence(p: float) -> str:
+    if math.isnan(p):
         return "Proportional hazards could not be tested."
     doubt = "doubtful; the forest and the AFT model do not assume it" if p < 0.05 else "not contradicted"
     return f"The global test has p {p_value(p)}, so proportional hazards is {doubt}."
 
 
-def _trees(study: Study, summary: dict[str, Any]) -> list[Block]:
-    forest, aft = summary["forest"], summary["failure_times"]
-    dropped = [predictor.label for i, predictor in enumerate(study.predictors) if i not in forest["predictors"]]
+def _trees(study: Study, summary: CurveSummary) -> list[Block]:
+    forest = summary.forest
+    aft = summary.failure_times
+    dropped = [predictor.label for i, predictor in enumerate(study.predictors) if i not in forest.predictors]
     cohort = dict(
-        sorted(zip([p.label for p in study.predictors], summary["time_shapley"], strict=True), key=lambda x: -x[1])
+        sorted(zip([p.label for p in study.predictors], summary.time_shapley, strict=True), key=lambda x: -x[1])
     )
-    patient = summary["time_shapley_example"]
+    patient = summary.time_shapley_example
     rows = [
         [f"{predictor.label}: {predictor.show(answer)}", f"× {math.exp(value):.2f}"]
-        for predictor, answer, value in zip(study.predictors, patient["answers"], patient["values"], strict=True)
+        for predictor, answer, value in zip(study.predictors, patient.answers, patient.values, strict=True)
     ]
     return [
         Text(
-            f"The survival forest tries {forest['columns_per_split']} columns at each log-rank split and keeps "
-            f"{forest['smallest_leaf']} patients in a leaf. Elimination dropped {listed(dropped) or 'nothing'}."
+            f"The survival forest tries {forest.columns_per_split} columns at each log-rank split and keeps "
+            f"{forest.smallest_leaf} patients in a leaf. Elimination dropped {listed(dropped) or 'nothing'}."
         ),
         Text(
-            f"The accelerated failure time (AFT) model has {aft['trees']['rounds']} trees of depth "
-            f"{aft['trees']['max_depth']}, and {aft['distribution']} noise of scale {aft['scale']:.2f}."
+            f"The accelerated failure time (AFT) model has {aft.trees.rounds} trees of depth "
+            f"{aft.trees.max_depth}, and {aft.distribution} noise of scale {aft.scale:.2f}."
         ),
         Chart(
             charts.bar_chart(cohort, "Mean absolute SHAP value, log days", ".2f"), "What moves the AFT model's times."

@@ -53,3 +53,6 @@ class Document:
     subtitle: str
     notice: str
     sections: list[Section] = field(default_factory=list)
+
+    def section(self, key: str) -> Section:
+        return next(section for section in self.sections if section.key == key)

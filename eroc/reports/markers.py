@@ -1,22 +1,17 @@
 """The report of `eroc markers`."""
 
-from eroc.metrics.estimate import Estimate, plain
-from eroc.metrics.marker_results import Filtering, MarkerResult
 from eroc.reports import charts
 from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.measures import measures_grid
 from eroc.reports.numbers import with_interval
 from eroc.reports.thresholds import precision_blocks, threshold_blocks
-from eroc.reports.training import measures_grid
+from eroc.results.disclosure import FEWEST_SHOWN
+from eroc.results.markers import Filtering, MarkerResult
 from eroc.risk.signature import Signature
 
 NOTICE = "This is a research analysis. It must not guide care."
 WORTHWHILE_AUC = 0.02  # a judgement: a gain that the interval rules out is not called "too few to tell"
-FEWEST_SHOWN = 5  # a smaller count could point to a patient
 _MOST_LISTED = 30
-
-
-def _interval(estimate: Estimate, style: str = ".3f") -> str:
-    return with_interval(plain(estimate), style)
 
 
 def conclusion(result: MarkerResult) -> str:
@@ -30,12 +25,12 @@ def conclusion(result: MarkerResult) -> str:
         else:
             finding = "The markers are not shown to add to the clinical fields, though these data cannot rule it out"
         return (
-            f"{finding}: the AUC changes by {_interval(area, '+.3f')} and the Brier score by "
-            f"{_interval(brier, '+.4f')}."
+            f"{finding}: the AUC changes by {with_interval(area, '+.3f')} and the Brier score by "
+            f"{with_interval(brier, '+.4f')}."
         )
     area = result.headline.auc
     finding = "predict" if area.low > 0.5 else "are not shown to predict"
-    return f"The markers {finding} {result.outcome} better than chance: AUC {_interval(area)} {result.tested_by}."
+    return f"The markers {finding} {result.outcome} better than chance: AUC {with_interval(area)} {result.tested_by}."
 
 
 def marker_report(result: MarkerResult, signature: Signature | None) -> Document:
@@ -47,16 +42,14 @@ def marker_report(result: MarkerResult, signature: Signature | None) -> Document
         "Added value": _added_value(result),
         "Performance": [
             Text(f"Of the {subject}, {result.tested_by}."),
-            measures_grid(plain(headline.measures)),
+            measures_grid(headline.measures),
             *_roc(result),
         ],
         "The signature": _signature(signature, result) if signature else [],
         "Filters": _filters(result.filters) if result.filters else [],
         "Learners, filtered against unfiltered": _learners(result),
-        "Cut points": threshold_blocks(
-            plain({"accuracy": headline.thresholds, "cut_point": headline.cut_point}), result.outcome
-        ),
-        "Adjusting a trial for the score": precision_blocks(plain(headline.precision_gain)),
+        "Cut points": threshold_blocks(headline.thresholds, headline.cut_point, result.outcome),
+        "Adjusting a trial for the score": precision_blocks(headline.precision_gain),
         "Method": [
             Text(
                 f"Cross-validation used {result.repeats} × {result.folds} folds, with "
@@ -110,17 +103,17 @@ def _added_value(result: MarkerResult) -> list[Block]:
     rows = [
         [
             name,
-            _interval(each.auc),
-            _interval(each.brier, ".4f"),
-            _interval(each.precision_gain, ".1%"),
+            with_interval(each.auc),
+            with_interval(each.brier, ".4f"),
+            with_interval(each.precision_gain, ".1%"),
         ]
         for name, each in result.compared.items()
     ]
     rows.append(
         [
             "Both, less clinical alone (paired)",
-            _interval(gain.auc, "+.3f"),
-            _interval(gain.brier, "+.4f"),
+            with_interval(gain.auc, "+.3f"),
+            with_interval(gain.brier, "+.4f"),
             "",
         ]
     )
@@ -131,7 +124,7 @@ def _added_value(result: MarkerResult) -> list[Block]:
 
 
 def _roc(result: MarkerResult) -> list[Block]:
-    curves = {f"{name}: AUC {_interval(each.auc, '.2f')}": plain(each.roc) for name, each in result.curves.items()}
+    curves = {f"{name}: AUC {with_interval(each.auc, '.2f')}": each.roc for name, each in result.curves.items()}
     return [Chart(charts.roc_chart(curves), "ROC curves with 95% bands. A training curve flatters the model.")]
 
 
@@ -140,7 +133,7 @@ def _signature(signature: Signature, result: MarkerResult) -> list[Block]:
     return [
         Text(
             "Its cross-validated accuracy, calling a risk of 50% or more positive, is "
-            f"{_interval(result.accuracy, '.0%')}."
+            f"{with_interval(result.accuracy, '.0%')}."
         ),
         Chart(
             tree_chart(signature),
@@ -188,7 +181,7 @@ def _filters(filters: Filtering) -> list[Block]:
     for when, found in filters.heat_maps.items():
         if found:
             names = [charts.label(name) for name in found.names]
-            cells = {"x": names, "y": names, "z": plain(found.correlations), "zmin": -1, "zmax": 1}
+            cells = {"x": names, "y": names, "z": found.correlations, "zmin": -1, "zmax": 1}
             scale = [[0, "#2166ac"], [0.5, "#f7f7f7"], [1, "#c1541c"]]
             hidden = charts.axis(
                 "", showticklabels=len(names) <= 20, type="category", constrain="domain", showgrid=False
@@ -205,7 +198,7 @@ def _filters(filters: Filtering) -> list[Block]:
 def _learners(result: MarkerResult) -> list[Block]:
     if result.learners is None or result.importance is None:
         return []
-    rows = [[name, _interval(each.auc), _interval(each.brier)] for name, each in result.learners.items()]
+    rows = [[name, with_interval(each.auc), with_interval(each.brier)] for name, each in result.learners.items()]
     shares = [[name, *(f"{share:.1f}%" for share in each)] for name, each in result.importance.items()]
     return [
         Grid(["Cross-validated", "AUC", "Brier score"], sorted(rows)),

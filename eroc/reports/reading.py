@@ -5,6 +5,9 @@ from dataclasses import replace
 from eroc.reading.account import Account, ColumnAccount, Use
 from eroc.reading.questions import quoted
 from eroc.reports.document import Block, Bullets, Grid, Note, Section, Text
+from eroc.reports.measures import with_footnote
+from eroc.reports.numbers import count_text
+from eroc.results.disclosure import FEWEST_SHOWN
 
 READING_SECTION = "How the file was read"
 _USES = {Use.READ: "Read", Use.COMBINED: "Combined", Use.CHECKED: "Checked only"}
@@ -15,10 +18,12 @@ def reading_section(account: Account) -> Section:
         Text(f"Read: {account.source}."),
         Grid(["Column", "Field", "Use", "What its values became (rows)"], list(map(_column_row, account.columns))),
     ]
+    if any(value.rows is None for column in account.columns for value in column.values):
+        blocks.append(Note(f"A column has no counts if a count under {FEWEST_SHOWN} would follow from them."))
     if account.unused:
         blocks.append(Note(f"Not used: {', '.join(map(quoted, account.unused))}."))
     if account.left_out:
-        blocks.append(_left_out(account))
+        blocks += with_footnote(_left_out(account))
     if caveats := account.caveats():
         blocks.append(Bullets(caveats))
     return Section(READING_SECTION, blocks, detail=True)
@@ -41,10 +46,10 @@ def _column_row(column: ColumnAccount) -> list[str]:
 
 
 def _left_out(account: Account) -> Grid:
-    if not any(each.events or each.non_events for each in account.left_out):
+    if not any(each.events != 0 or each.non_events != 0 for each in account.left_out):
         return Grid(["Left out", "Rows"], [[each.reason, f"{each.rows:,}"] for each in account.left_out])
     rows = [
-        [each.reason, *(f"{count:,}" for count in (each.rows, each.events, each.non_events, each.without_outcome))]
+        [each.reason, *map(count_text, (each.rows, each.events, each.non_events, each.without_outcome))]
         for each in account.left_out
     ]
     return Grid(["Left out", "Rows", "With the outcome", "Without", "Censored or not known"], rows)

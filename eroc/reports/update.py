@@ -1,41 +1,42 @@
 """The report of an update."""
 
-from typing import Any
-
 from eroc.reading.account import Account
 from eroc.reports import charts
 from eroc.reports.advice import later_hazard_sentences, recommendation_sentences
 from eroc.reports.cohort_tables import flow_blocks
 from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.measures import measures_grid
 from eroc.reports.numbers import MISSING, number, p_value, with_interval
 from eroc.reports.reading import with_reading
-from eroc.reports.training import measures_grid
-from eroc.reports.validation import caveats, over_time, record_grid, subtitle
+from eroc.reports.validation import IN_SHORT, caveats, over_time, record_grid, subtitle
+from eroc.results.validation import UpdateResult
 from eroc.risk.model import Model
 
+OPTIONS = "options"
+PERFORMANCE = "performance"
 METHOD_NAMES = {"none": "No change", "intercept": "New intercept", "slope": "New intercept and slope"}
 
 
-def option_name(figures: dict[str, Any]) -> str:
-    name = METHOD_NAMES[figures["method"]]
-    if figures["late_ratio"] == 1:
+def option_name(result: UpdateResult) -> str:
+    name = METHOD_NAMES[result.method]
+    if result.late_ratio == 1:
         return name
-    return "New later hazard only" if figures["method"] == "none" else f"{name}, with a new later hazard"
+    return "New later hazard only" if result.method == "none" else f"{name}, with a new later hazard"
 
 
-def advice(figures: dict[str, Any]) -> list[str]:
-    said = recommendation_sentences(figures, figures["methods"]["none"]["measures"])
-    if figures["method"] != figures["recommended"] or figures["late_ratio"] != 1:
-        said.append(f"At your request, this model has instead: {option_name(figures).lower()}.")
-    said += later_hazard_sentences(figures["late_events"])
-    if figures["late_ratio"] != 1:
+def advice(result: UpdateResult) -> list[str]:
+    said = recommendation_sentences(result, result.methods["none"].measures)
+    if result.method != result.recommended or result.late_ratio != 1:
+        said.append(f"At your request, this model has instead: {option_name(result).lower()}.")
+    said += later_hazard_sentences(result.late_events)
+    if result.late_ratio != 1:
         said.append(
-            f"The later hazard is multiplied by {figures['late_ratio']:.3g}, which is right only if the file records "
+            f"The later hazard is multiplied by {result.late_ratio:.3g}, which is right only if the file records "
             "every event after the horizon."
         )
-    elif figures["late_events"]:
+    elif result.late_events:
         said.append("The later hazard is left as it is.")
-    if figures["flow"]["patients"] >= (needed := figures["training_size"]["needed"]):
+    if result.flow.patients >= (needed := result.training_size.needed):
         said.append(
             f"This cohort is large enough to fit a model of its own (Riley's criteria ask for {needed:,} patients): "
             "consider eroc train."
@@ -43,44 +44,47 @@ def advice(figures: dict[str, Any]) -> list[str]:
     return said
 
 
-def comparison_grid(figures: dict[str, Any]) -> Grid:
+def comparison_grid(result: UpdateResult) -> Grid:
     rows = [
         [
             METHOD_NAMES[method],
-            with_interval(each["intercept"], ".2f") if method != "none" else "0",
-            with_interval(each["slope"], ".2f") if method == "slope" else "1",
-            p_value(each["p_value"]),
-            number(each["measures"]["log_loss"]["estimate"], ".4f"),
-            with_interval(each["loss_change"], "+.4f") if method != "none" else MISSING,
+            with_interval(each.intercept, ".2f") if method != "none" else "0",
+            with_interval(each.slope, ".2f") if method == "slope" else "1",
+            p_value(each.p_value),
+            number(each.measures.log_loss.estimate, ".4f"),
+            with_interval(each.loss_change, "+.4f") if method != "none" else MISSING,
         ]
-        for method, each in figures["methods"].items()
+        for method, each in result.methods.items()
     ]
     return Grid(["Option", "Intercept", "Slope", "p", "Cross-validated log-loss", "Against no change"], rows)
 
 
-def update_report(parent: Model, updated: Model, figures: dict[str, Any], account: Account) -> Document:
-    chosen = figures["methods"][figures["method"]]
-    curves = {METHOD_NAMES[method]: figures["methods"][method]["calibration"] for method in (figures["method"], "none")}
+def update_report(parent: Model, updated: Model, result: UpdateResult, account: Account) -> Document:
+    chosen = result.methods[result.method]
+    curves = {METHOD_NAMES[method]: result.methods[method].calibration for method in (result.method, "none")}
     rule = Note(
         "An option is recommended only if its added term is significant (p under 0.025, for each of two tests) and it "
         "lowers the 10-fold cross-validated log-loss. The new log-odds are the intercept plus the slope times the old."
     )
     sections = [
         Section(
-            "In short", [*caveats(parent, figures), Bullets(advice(figures)), Text(f"The result is {updated.label}.")]
+            "In short",
+            [*caveats(parent, result), Bullets(advice(result)), Text(f"The result is {updated.label}.")],
+            key=IN_SHORT,
         ),
-        Section("The options", [comparison_grid(figures), rule]),
+        Section("The options", [comparison_grid(result), rule], key=OPTIONS),
         Section(
             "Cross-validated performance of the result",
             [
-                measures_grid(chosen["measures"]),
+                measures_grid(chosen.measures),
                 Chart(charts.calibration_chart(curves), "Calibration, with 95% bands."),
             ],
+            key=PERFORMANCE,
         ),
-        Section("Patients", [*flow_blocks(figures["flow"], parent.study.outcome), record_grid(parent, figures)]),
+        Section("Patients", [*flow_blocks(result.flow, parent.study.outcome), record_grid(parent, result)]),
     ]
-    if blocks := over_time(updated, figures):
+    if blocks := over_time(updated, result):
         sections.insert(-1, Section("Risk over time, on these same patients", blocks))
     return Document(
-        "Update report", subtitle(parent, figures), updated.provenance.notice, with_reading(sections, account)
+        "Update report", subtitle(parent, result), updated.provenance.notice, with_reading(sections, account)
     )

@@ -1,12 +1,13 @@
 """A validation in a few plain sentences. Each follows from an interval, so that too little data never reads as good."""
 
-from typing import Any
-
 from eroc.reports.numbers import with_interval
 from eroc.reports.wording import period
-from eroc.risk.curves import SERVED_CURVE
-
-Estimate = dict[str, Any]
+from eroc.results.curves import CurveResult
+from eroc.results.disclosure import FEWEST_SHOWN
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Measures
+from eroc.results.names import SERVED_CURVE
+from eroc.results.validation import ValidationResult
 
 CLOSE_ENOUGH = (0.8, 1.25)  # an interval inside this shows agreement; one that merely includes 1 does not
 _FRACTIONS = {
@@ -22,48 +23,43 @@ _FRACTIONS = {
 TOO_FEW = "There are too few patients to tell"
 
 
-def too_few(figures: dict[str, Any]) -> bool:
-    """Whether the analysis left its figures blank for want of patients."""
-    return figures["measures"]["auc"]["estimate"] is None
-
-
-def verdict(figures: dict[str, Any]) -> list[str]:
-    measures = figures["measures"]
-    sentences = [_ranking(measures["auc"]), _level(measures), _spread(measures["calibration_slope"], measures["auc"])]
-    if "stage" in figures and not too_few(figures):
-        sentences.append(_against_stage(figures["stage"]["gain"]))
+def verdict(result: ValidationResult) -> list[str]:
+    measures = result.measures
+    sentences = [_ranking(measures.auc), _level(measures), _spread(measures.calibration_slope, measures.auc)]
+    if result.stage and not result.too_few:
+        sentences.append(_against_stage(result.stage.gain))
     return sentences
 
 
-def curve_verdict(curves: dict[str, Any] | None) -> str:
+def curve_verdict(curves: CurveResult | None) -> str:
     """On the last of the days that the report quotes."""
-    days = curves["models"][SERVED_CURVE]["by_day"] if curves else []
+    days = curves.models[SERVED_CURVE].by_day if curves else []
     if not days:
         return "Its curve over time was not tested: follow-up times are missing, or there are too few patients to tell."
     last = days[-1]
-    if last["expected"] > last["observed"]["high"]:
+    if last.expected > last.observed.high:
         finding = "is above what was recorded"
-    elif last["expected"] < last["observed"]["low"]:
+    elif last.expected < last.observed.low:
         finding = "is below what was recorded"
     else:
         finding = "is within the interval of what was recorded"
-    return f"At {period(last['day'])} its curve {finding}: {_predicted(last['expected'], last['observed'])}."
+    return f"At {period(last.day)} its curve {finding}: {_predicted(last.expected, last.observed)}."
 
 
 def _ranking(area: Estimate) -> str:
-    if area["estimate"] is None:
+    if not area.known:
         return f"{TOO_FEW} whether it ranks patients well."
-    if area["low"] >= 0.75:
+    if area.low >= 0.75:
         finding = "It ranks patients well"
-    elif area["low"] >= 0.65:
+    elif area.low >= 0.65:
         finding = "It ranks patients fairly well"
-    elif area["high"] < 0.5:
+    elif area.high < 0.5:
         finding = "It ranks patients worse than chance"
-    elif area["high"] < 0.6:
+    elif area.high < 0.6:
         finding = "It does not rank patients usefully"
-    elif area["low"] <= 0.5:
+    elif area.low <= 0.5:
         finding = f"{TOO_FEW} whether it ranks patients better than chance"
-    elif area["high"] < 0.75:
+    elif area.high < 0.75:
         finding = "It ranks patients only modestly"
     else:
         finding = "It ranks patients better than chance, but there are too few to tell how well"
@@ -83,36 +79,46 @@ def _by_how_much(ratio: float) -> str:
 
 def _predicted(predicted: float, observed: Estimate) -> str:
     """Near either end, whole percentages would hide the difference or claim certainty."""
-    margin = min(min(share, 1 - share) for share in (predicted, observed["estimate"]))
+    margin = min(min(share, 1 - share) for share in (predicted, observed.estimate))
     style = ".0%" if margin >= 0.05 else ".1%" if margin >= 0.005 else ".2%"
     return f"it predicted {predicted:{style}}, and {with_interval(observed, style)} was observed"
 
 
-def _level(measures: dict[str, Estimate]) -> str:
-    ratio = measures["observed_expected"]
+def _level(measures: Measures) -> str:
+    ratio = measures.observed_expected
     undecided = f"{TOO_FEW} whether its risks are right on average"
-    if ratio["estimate"] is None:
+    if not ratio.has_limits:
         return f"{undecided}."
-    if ratio["high"] < 1:
-        finding = f"It overestimates risk {_by_how_much(ratio['estimate'])}"
-    elif ratio["low"] > 1:
-        finding = f"It underestimates risk {_by_how_much(ratio['estimate'])}"
+    if not ratio.known:
+        return _level_without_count(measures)
+    if ratio.high < 1:
+        finding = f"It overestimates risk {_by_how_much(ratio.estimate)}"
+    elif ratio.low > 1:
+        finding = f"It underestimates risk {_by_how_much(ratio.estimate)}"
     else:
         finding = "Its risks are about right on average" if _close(ratio) else undecided
-    return f"{finding}: {_predicted(measures['expected']['estimate'], measures['observed'])}."
+    return f"{finding}: {_predicted(measures.expected.estimate, measures.observed)}."
+
+
+def _level_without_count(measures: Measures) -> str:
+    """At least 20 patients were expected to have each outcome, and under 5 had one of them."""
+    too_high = measures.observed.low == 0
+    finding = f"It {'overestimates' if too_high else 'underestimates'} risk"
+    observed = f"under {FEWEST_SHOWN} patients {'had' if too_high else 'were without'} the outcome"
+    return f"{finding}: it predicted {measures.expected.estimate:.0%}, and {observed}."
 
 
 def _spread(slope: Estimate, area: Estimate) -> str:
     undecided = f"{TOO_FEW} whether its high and low risks are too extreme"
-    if slope["estimate"] is None and area["estimate"] is not None:
+    if not slope.known and area.known:
         return "It has no calibration slope here: its risks are all alike, or separate the two outcomes completely."
-    if slope["low"] is None:
+    if not slope.has_limits:
         return f"{undecided}."
-    if slope["high"] < 0:
+    if slope.high < 0:
         finding = "Its risks run the wrong way: the higher the risk, the rarer the outcome"
-    elif slope["high"] < 1:
+    elif slope.high < 1:
         finding = "Its risks are too extreme, the high ones too high against the low"
-    elif slope["low"] > 1:
+    elif slope.low > 1:
         finding = "Its risks are too cautious: patients differ more than it says"
     else:
         finding = "The spread between its high and low risks is about right" if _close(slope) else undecided
@@ -120,13 +126,13 @@ def _spread(slope: Estimate, area: Estimate) -> str:
 
 
 def _close(ratio: Estimate) -> bool:
-    return bool(CLOSE_ENOUGH[0] <= ratio["low"] and ratio["high"] <= CLOSE_ENOUGH[1])
+    return bool(CLOSE_ENOUGH[0] <= ratio.low and ratio.high <= CLOSE_ENOUGH[1])
 
 
 def _against_stage(gain: Estimate) -> str:
-    if gain["low"] > 0 or gain["high"] < 0:
-        finding = f"It ranks patients {'better' if gain['low'] > 0 else 'worse'} than stage alone"
-    elif gain["high"] < 0.02:
+    if gain.low > 0 or gain.high < 0:
+        finding = f"It ranks patients {'better' if gain.low > 0 else 'worse'} than stage alone"
+    elif gain.high < 0.02:
         finding = "It ranks patients no better than stage alone"
     else:
         finding = f"{TOO_FEW} whether it ranks patients better than stage alone"

@@ -9,9 +9,6 @@ from eroc.arrays import Array, kernel
 from eroc.errors import ErocError
 from eroc.risk.trees import Trees
 
-SURVIVAL_NAMES = ("Cox regression", "Survival forest", "XGBoost AFT")
-SERVED_CURVE = "The blend, as served"
-COMPARED_CURVES = (SERVED_CURVE, *SURVIVAL_NAMES)
 AFT_DISTRIBUTIONS = ("normal", "logistic", "extreme")
 YEAR = 365.25
 _LEAST_HAZARD, _GREATEST_HAZARD = 1e-12, 30.0

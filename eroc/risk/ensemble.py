@@ -10,7 +10,6 @@ from eroc.risk.sweeps import Sweeper
 from eroc.risk.trees import Bins, Trees
 from eroc.study.encoding import Encoding
 
-LEARNER_NAMES = ("Elastic net", "Random forest", "XGBoost")
 MOST_LOG_ODDS = 9.0  # keeps every risk at least 1 in 10,000 from 0 and from 1
 _FOREST_MARGIN = 0.002  # a forest can vote exactly 0 or 1, which has no log-odds
 

@@ -19,6 +19,8 @@ from eroc.reading.experience import Experience
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.patients import Patients, written_frame
 from eroc.reading.reader import check_fields, check_patients
+from eroc.results.lineage import Step
+from eroc.results.summary import Summary
 from eroc.risk.curves import Course, Curves
 from eroc.risk.ensemble import Ensemble
 from eroc.risk.population import Population
@@ -84,8 +86,8 @@ class Model:
     population: Population
     background_values: Array
     fitted_ranges: Array  # the lowest and highest value of each predictor in training
-    summary: dict[str, Any] = field(default_factory=dict)
-    lineage: list[dict[str, Any]] = field(default_factory=list)
+    summary: Summary
+    lineage: list[Step] = field(default_factory=list)
     version: str = ""
     curves: Curves | None = None
 
@@ -113,7 +115,7 @@ class Model:
     @cached_property
     def experience(self) -> Experience:
         # The population model expects about one patient at a level that one had, and almost none at any other.
-        expected = self.summary["patients"] * (self.population.chances @ self.population.class_shares)
+        expected = self.summary.patients * (self.population.chances @ self.population.class_shares)
         unseen = [(expected[i, : len(each.levels)] < 0.1).nonzero()[0] for i, each in enumerate(self.study.predictors)]
         return Experience(self.fitted_ranges, {i: levels.tolist() for i, levels in enumerate(unseen) if len(levels)})
 

@@ -7,14 +7,19 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.risk.curves import AFT_DISTRIBUTIONS, SURVIVAL_NAMES, Curves, FailureTimes
+from eroc.results.lineage import Simulated, Step
+from eroc.results.names import SURVIVAL_NAMES
+from eroc.results.stored import Shape, from_json, to_json
+from eroc.results.summary import SimulationSummary, Summary, TrainingSummary
+from eroc.risk.curves import AFT_DISTRIBUTIONS, Curves, FailureTimes
 from eroc.risk.ensemble import Calibration, Ensemble, Learners
 from eroc.risk.model import Model, Provenance
 from eroc.risk.population import COMPLETIONS, Population, upper_bounds
 from eroc.risk.trees import MOST_LEAVES, Bins, Trees
 from eroc.risk.uncertainty import Uncertainty
+from eroc.study.building import build
 from eroc.study.encoding import Encoding
-from eroc.study.loading import build, stored_study
+from eroc.study.loading import stored_study
 
 ArrayParts = dict[str, dict[str, Array]]
 REQUIRED_PARTS = {"learners", "blend", "calibrations", "uncertainty", "population", "summary", "lineage"}
@@ -28,8 +33,8 @@ def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
     inline = {
         "blend": model.ensemble.blend.tolist(),
         "calibrations": [asdict(calibration) for calibration in model.ensemble.calibrations],
-        "summary": model.summary,
-        "lineage": model.lineage,
+        "summary": to_json(model.summary),
+        "lineage": to_json(model.lineage),
     }
     arrays = {
         "learners": {
@@ -63,10 +68,10 @@ def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
 
 
 def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
-    for name in sorted(parts.keys() - REQUIRED_PARTS - OPTIONAL_PARTS):
-        raise ErocError(f"its part '{name}' is not recognised; it may come from a newer release")
-    for name in sorted(REQUIRED_PARTS - parts.keys()):
-        raise ErocError(f"its part '{name}' is missing")
+    if strange := parts.keys() - REQUIRED_PARTS - OPTIONAL_PARTS:
+        raise ErocError(f"its part '{min(strange)}' is not recognised; it may come from a newer release")
+    if missing := REQUIRED_PARTS - parts.keys():
+        raise ErocError(f"its part '{min(missing)}' is missing")
     study = stored_study(manifest["study"])
     encoding, predictors = Encoding.of(study), len(study.names)
     stored = parts["learners"]
@@ -78,6 +83,7 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
     shares, support = shaped(stored, "class_shares", None), shaped(stored, "support", predictors, None)
     chances = shaped(stored, "chances", *support.shape, len(shares))
     quantiles = shaped(stored, "quantiles", COMPLETIONS, predictors)
+    lineage = _result(list[Step], parts["lineage"], "lineage")
     return Model(
         study=study,
         provenance=build(Provenance, manifest["provenance"], "provenance"),
@@ -86,11 +92,23 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
         population=Population(shares, support, chances, quantiles, upper_bounds(study)),
         background_values=shaped(stored, "background", *quantiles.shape),
         fitted_ranges=shaped(stored, "fitted_ranges", predictors, 2),
-        summary=parts["summary"],
-        lineage=parts["lineage"],
+        summary=_summary(parts["summary"], lineage[0]),
+        lineage=lineage,
         version=manifest["version"],
         curves=_curves(parts["curve"], bins, len(encoding.owner)) if "curve" in parts else None,
     )
+
+
+def _summary(stored: object, origin: Step) -> Summary:
+    shape: type[Summary] = SimulationSummary if isinstance(origin, Simulated) else TrainingSummary
+    return _result(shape, stored, "summary")
+
+
+def _result(shape: type[Shape], stored: object, part: str) -> Shape:
+    try:
+        return from_json(shape, stored)
+    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        raise ErocError(f"its part '{part}' is not understood ({error})") from error
 
 
 def shaped(stored: dict[str, Array], name: str, *shape: int | None) -> Array:

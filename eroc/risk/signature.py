@@ -7,7 +7,7 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.study.loading import build
+from eroc.study.building import build
 
 FORMAT = 1
 

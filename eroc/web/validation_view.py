@@ -13,10 +13,9 @@ from eroc.reading.questions import counted
 from eroc.reports.document import Bullets, Note, Text
 from eroc.reports.rendering import to_html
 from eroc.reports.spreadsheets import to_csv
-from eroc.reports.thresholds import threshold_blocks
-from eroc.reports.update import option_name
-from eroc.reports.validation import THRESHOLD_SECTION
-from eroc.reports.verdict import too_few
+from eroc.reports.update import OPTIONS, PERFORMANCE, option_name
+from eroc.reports.validation import IN_SHORT, THRESHOLD, thresholds
+from eroc.results.validation import ThresholdChoice
 from eroc.risk.model import Model
 from eroc.web.current_download import current_download
 from eroc.web.documents import folded, show_blocks, show_sections
@@ -27,7 +26,7 @@ from eroc.web.waiting import drop, result_of
 from eroc.workflows.folders import PREDICTIONS
 from eroc.workflows.intake import Intake
 from eroc.workflows.update import Update, update_options
-from eroc.workflows.validate import ThresholdChoice, Validation, validate
+from eroc.workflows.validate import Validation, validate
 
 KEY = "validate"
 _COHORT, _VALIDATION, _UPDATE, _METHOD = (f"{KEY}-{name}" for name in ("cohort", "validation", "update", "method"))
@@ -55,7 +54,7 @@ def show_validation(model: Model, intake: Intake) -> None:
     validation = result_of(_VALIDATION, task, f"Validating on {len(cohort):,} patients")
     if validation:
         _report(validation)
-        if not too_few(validation.figures):
+        if not validation.result.too_few:
             with st.container(key="card-update"):
                 _update(model, cohort, intake.sha256)
 
@@ -94,12 +93,12 @@ def _report(validation: Validation) -> None:
     report = shown.report
     with summary:
         show("subheading", report.title)
-        show_blocks([Note(f"{report.subtitle} {report.notice}"), *report.sections[0].blocks])
+        show_blocks([Note(f"{report.subtitle} {report.notice}"), *report.section(IN_SHORT).blocks])
     choice = None
     with st.container(gap="xsmall"):
         for section in report.sections[1:]:
-            if section.title == THRESHOLD_SECTION and not too_few(validation.figures):
-                choice = _explorer(validation)
+            if section.key == THRESHOLD and not validation.result.too_few:
+                choice = _explorer(validation, section.title)
             else:
                 show_sections([replace(section, detail=True)])
     with tools:
@@ -118,18 +117,18 @@ def _report(validation: Validation) -> None:
         )
 
 
-def _explorer(validation: Validation) -> ThresholdChoice:
+def _explorer(validation: Validation, title: str) -> ThresholdChoice:
     """The controls are drawn even while it is folded, since the download needs their values."""
-    with (panel := folded(THRESHOLD_SECTION)):
+    with (panel := folded(title)):
         choice = _ask_for_threshold(validation)
         if panel.open:
-            show_blocks(threshold_blocks(validation.at(choice).figures, validation.model.study.outcome.phrase))
+            show_blocks(thresholds(validation.model, validation.at(choice).result))
     return choice
 
 
 def _ask_for_threshold(validation: Validation) -> ThresholdChoice:
-    own = f"{100 * validation.figures['flow']['rate']:.0f}, as here"
-    start = round(100 * validation.figures["cut_point"]["threshold"])
+    own = f"{100 * validation.result.flow.rate:.0f}, as here"
+    start = round(100 * validation.result.cut_point.threshold)
     first, second, third = st.columns(3, gap="medium")
     threshold = first.slider("Threshold", 1, 99, start, format="%d%%", key=f"{KEY}-threshold", persist_state="session")
     cost = second.number_input(
@@ -152,8 +151,8 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
     options = result_of(_UPDATE, partial(update_options, model, cohort, file_hash), "Comparing the options")
     if not options:
         return
-    recommended = next(iter(options.values())).figures["recommended"]
-    names = {key: option_name(option.figures) for key, option in options.items()}
+    recommended = next(iter(options.values())).result.recommended
+    names = {key: option_name(option.result) for key, option in options.items()}
     comparison = st.container(gap="xsmall")
     method = st.radio(
         "Option to use",
@@ -165,11 +164,11 @@ def _update(model: Model, cohort: Cohort, file_hash: str) -> None:
         persist_state="session",
     )
     update = options[method]
-    summary, table, performance, *_ = update.report.sections
+    report = update.report
     with comparison:
-        advice = [block for block in summary.blocks if isinstance(block, Bullets)]
-        show_blocks([*advice, *table.blocks])
-    show_sections([replace(performance, detail=True)])
+        advice = [block for block in report.section(IN_SHORT).blocks if isinstance(block, Bullets)]
+        show_blocks([*advice, *report.section(OPTIONS).blocks])
+    show_sections([replace(report.section(PERFORMANCE), detail=True)])
     with st.container(horizontal=True):
         if st.button("Try it in my session", key=f"{KEY}-try", type="primary", disabled=not update.changes_risks):
             # The study came back from the worker as a copy, and an uploaded file is kept only while it is the same one.

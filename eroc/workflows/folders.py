@@ -7,7 +7,6 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from eroc.errors import ErocError
 from eroc.files import Changes, changing, locked
@@ -15,7 +14,8 @@ from eroc.reading.account import Account
 from eroc.reports.about import about
 from eroc.reports.document import Document
 from eroc.reports.rendering import to_html, to_markdown
-from eroc.risk.curves import SERVED_CURVE
+from eroc.results.headline import Headline
+from eroc.results.stored import to_json
 from eroc.risk.folder import MANIFEST, PREVIOUS, model_files
 from eroc.risk.model import Model
 from eroc.workflows.inputs import CARD, REPORTS, check_inputs_kept, model_names
@@ -59,13 +59,8 @@ def _check_kind(folder: Path, for_model: bool) -> None:
         raise ErocError(f"{previous} must be a plain folder, to keep what is replaced. Rename it.")
 
 
-def concordance_of(curve_figures: dict[str, Any] | None) -> dict[str, Any]:
-    """The curve's entry in the headline of metrics.json."""
-    return {"c_index": curve_figures["models"][SERVED_CURVE]["c_index"]} if curve_figures else {}
-
-
-def report_files(document: Document, metrics: dict[str, Any], account: Account | None = None) -> dict[str, bytes]:
-    metrics = metrics | ({"reading": asdict(account)} if account else {})
+def report_files(document: Document, headline: Headline, account: Account | None = None) -> dict[str, bytes]:
+    metrics = to_json(headline) | ({"reading": asdict(account)} if account else {})
     return {"report.html": to_html(document).encode(), "metrics.json": (json.dumps(metrics, indent=1) + "\n").encode()}
 
 

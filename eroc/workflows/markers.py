@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from eroc.analyses import markers as analysis
 from eroc.arrays import Array
 from eroc.errors import ErocError
-from eroc.fitting.markers import analysis
 from eroc.fitting.markers.pairs import Ranks, fit_signature
 from eroc.fitting.markers.resampling import (
     BOTH,
@@ -22,17 +22,18 @@ from eroc.fitting.markers.resampling import (
 )
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.decisions import COST
-from eroc.metrics.estimate import plain
 from eroc.metrics.folds import FOLDS, outcome_folds
-from eroc.metrics.marker_results import Filtering, MarkerResult
 from eroc.reading.mapping import NO_MAPPING, Mapping
 from eroc.reading.marker_columns import lone_predictors
 from eroc.reading.marker_repeats import seen_in_training
 from eroc.reading.markers import Markers
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.questions import OpenQuestionsError
-from eroc.reports.markers import FEWEST_SHOWN, conclusion, marker_report
+from eroc.reports.markers import conclusion, marker_report
 from eroc.reports.spreadsheets import to_csv
+from eroc.results.disclosure import FEWEST_SHOWN, shown
+from eroc.results.headline import marker_headline
+from eroc.results.markers import Filtering, MarkerResult
 from eroc.risk.signature import Signature
 from eroc.workflows.folders import PREDICTIONS, SIGNATURE, report_files
 from eroc.workflows.marker_samples import Samples
@@ -122,7 +123,7 @@ def _result(
         markers=len(samples.markers.names),
         samples=len(outcomes),
         events=outcomes.events,
-        left_out={reason: _shown(len(who)) for reason, who in left_out.items() if who},
+        left_out={reason: shown(len(who)) for reason, who in left_out.items() if who},
         unused_columns=samples.markers.ignored | final.unused,
         sheet=samples.markers.sheet,
         test_sheet=final.test.markers.sheet if final.test else "",
@@ -131,11 +132,6 @@ def _result(
         seed=seed,
         file_hash=file_hash,
     )
-
-
-def _shown(count: int) -> int | None:
-    """The file's own total is never reported, so a count withheld here cannot be had by subtraction."""
-    return count if count >= FEWEST_SHOWN else None
 
 
 def _require(samples: Samples, fewest: int, where: str = "") -> None:
@@ -198,20 +194,13 @@ def _final_wide(samples: Samples, test: Samples | None, seed: int) -> _Final:
 def _files(
     result: MarkerResult, signature: Signature | None, samples: Samples, risks: dict[str, Array]
 ) -> dict[str, bytes]:
-    metrics = {
-        "n": result.headline.n,
-        "events": result.headline.events,
-        **result.headline.measures,
-        "conclusion": conclusion(result),
-        "details": result,
-    }
     columns = {
         "row": samples.markers.rows,
         "id": samples.markers.ids,
         "outcome": np.where(samples.outcomes.lost, np.nan, samples.outcomes.event),
     }
     columns |= {f"{name}, repeat {i}": risk for name, each in risks.items() for i, risk in enumerate(each, 1)}
-    files = report_files(marker_report(result, signature), plain(metrics))
+    files = report_files(marker_report(result, signature), marker_headline(result, conclusion(result)))
     files[PREDICTIONS] = to_csv(pd.DataFrame(columns)).encode()
     if signature:
         files[SIGNATURE] = signature.to_json().encode()

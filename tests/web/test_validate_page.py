@@ -77,7 +77,7 @@ def test_an_update_reaches_one_visitors_pages_and_can_be_undone(visit, server, r
     expect(page.get_by_text("A new intercept is recommended")).to_be_visible()
     (tmp_path / "model.zip").write_bytes(download(page, "Download the model"))
     updated = eroc.load(tmp_path / "model.zip")
-    assert updated.lineage[-1]["parent"] == reference.label
+    assert updated.lineage[-1].parent == reference.label
     assert percent(updated) != percent(reference)
 
     page.get_by_role("button", name="Try it in my session").click()

@@ -11,12 +11,13 @@ import xgboost
 
 from eroc.arrays import Array, logit
 from eroc.fitting.blend import fit_blend
-from eroc.fitting.booster import BoosterSettings, Boosting, best_rounds, logistic_objective, tree_parameters
+from eroc.fitting.booster import Boosting, best_rounds, logistic_objective, tree_parameters
 from eroc.fitting.ensemble import draw_seed
-from eroc.fitting.forest import ForestSettings, bagged_trees
+from eroc.fitting.forest import bagged_trees
 from eroc.fitting.net import linear_predictor, net_path, search_net
 from eroc.metrics.folds import stratified_folds
 from eroc.metrics.scores import log_loss, log_losses, weighted_mean
+from eroc.results.settings import BoosterSettings, ForestSettings
 from eroc.risk.ensemble import MOST_LOG_ODDS, Calibration, forest_log_odds
 
 WIDE_LEARNERS = ("Blend", "Elastic net", "Random forest", "Gradient boosting")

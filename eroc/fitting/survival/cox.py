@@ -4,14 +4,15 @@ statsmodels has the regression, but is too slow to repeat a selection inside eve
 """
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc
 
 from eroc.arrays import Array
 from eroc.fitting.sample import Sample
-from eroc.metrics.estimate import Estimate
+from eroc.results.curves import CoxSummary, CoxTerm
+from eroc.results.estimate import Estimate
 
 _RUNAWAY = 10.0  # a log hazard ratio, over a column's range, that means that the likelihood has no maximum
 _RESCUE_RIDGE = 0.25
@@ -81,7 +82,7 @@ class RiskSets:
 @dataclass(frozen=True, eq=False)
 class Cox:
     coefficients: Array  # for every column of the encoding; 0 where dropped
-    summary: dict[str, Any]
+    summary: CoxSummary
 
 
 def select_cox(sample: Sample, days: Array, happened: Array) -> Cox:
@@ -108,12 +109,12 @@ def select_cox(sample: Sample, days: Array, happened: Array) -> Cox:
     tests = sets.proportionality(design[:, kept], fitted.coefficients, terms) if kept.any() else [np.nan]
     by_predictor = dict(zip(predictors.tolist(), tests, strict=False))
     rows = [
-        {
-            "predictor": owner[column],
-            "level": sample.encoding.level[column],
-            "log_hazard_ratio": Estimate.normal(coefficients[column], np.sqrt(variance)),
-            "proportional_p": by_predictor[owner[column]],
-        }
+        CoxTerm(
+            predictor=int(owner[column]),
+            level=int(sample.encoding.level[column]),
+            log_hazard_ratio=Estimate.normal(coefficients[column], np.sqrt(variance)),
+            proportional_p=by_predictor[owner[column]],
+        )
         for column, variance in zip(kept.nonzero()[0], fitted.covariance.diagonal(), strict=True)
     ]
-    return Cox(coefficients, {"terms": rows, "proportional_p": tests[-1], "aic": best})
+    return Cox(coefficients, CoxSummary(rows, tests[-1], best))

@@ -1,7 +1,6 @@
 """Fitting the three survival learners, their blend, and the competing event."""
 
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,8 +12,9 @@ from eroc.fitting.survival.cox import select_cox
 from eroc.fitting.survival.failure_times import fit_failure_times
 from eroc.fitting.survival.forest import fit_survival_forest, tune_survival_forest
 from eroc.fitting.survival.intervals import Intervals
-from eroc.metrics.folds import stratified_folds
+from eroc.metrics.folds import splits, stratified_folds
 from eroc.reading.outcomes import COMPETING, EVENT, Outcomes
+from eroc.results.curves import SurvivalLearners
 from eroc.risk.curves import Curves
 
 _FEWEST_COMPETING_FOR_COX = 30  # with fewer, every patient gets the same hazard of the competing event
@@ -24,7 +24,7 @@ _FEWEST_COMPETING_FOR_COX = 30  # with fewer, every patient gets the same hazard
 class CurveFit:
     curves: Curves
     own_baselines: list[Array]  # what each learner would use by itself
-    summary: dict[str, Any]
+    summary: SurvivalLearners
 
     def each_learner(self) -> list[Curves]:
         alone = zip(np.eye(len(self.own_baselines)), self.own_baselines, strict=True)
@@ -32,13 +32,17 @@ class CurveFit:
 
 
 def fit_curves(sample: Sample, outcomes: Outcomes, grid: Array, random: np.random.Generator) -> CurveFit:
-    days, happened, design = outcomes.timed_days, outcomes.status == EVENT, sample.design
-    times, fold = Intervals(grid, days, happened), stratified_folds(happened, INNER_FOLDS, random)
+    days = outcomes.timed_days
+    happened = outcomes.status == EVENT
+    design = sample.design
+    times = Intervals(grid, days, happened)
+    fold = stratified_folds(happened, INNER_FOLDS, random)
     unseen = np.empty((3, *times.exposure.shape))
-    for held in (fold == number for number in np.unique(fold)):
-        coefficients = select_cox(sample.take(~held), days[~held], happened[~held]).coefficients
+    for seen, held in splits(fold):
+        coefficients = select_cox(sample.take(seen), days[seen], happened[seen]).coefficients
         unseen[0, held] = ((design[held] - design.mean(axis=0)) @ coefficients)[:, None]
-    cox, settings = select_cox(sample, days, happened), tune_survival_forest(sample, times, draw_seed(random))
+    cox = select_cox(sample, days, happened)
+    settings = tune_survival_forest(sample, times, draw_seed(random))
     forest, unseen[1] = fit_survival_forest(sample, times, settings, draw_seed(random))
     failure_times, unseen[2], failure_settings = fit_failure_times(sample, times, fold, draw_seed(random))
     blend = _fit_blend(unseen, times)
@@ -49,12 +53,7 @@ def fit_curves(sample: Sample, outcomes: Outcomes, grid: Array, random: np.rando
     if competing.happened.sum() >= _FEWEST_COMPETING_FOR_COX:
         rival = select_cox(sample, days, competing.happened).coefficients
     rival_baseline = competing.log_baseline((design @ rival)[:, None]) - (0 if competing.happened.any() else 100)
-    summary = {
-        "cox": cox.summary,
-        "forest": asdict(settings),
-        "failure_times": asdict(failure_settings),
-        "competing_events": int(competing.happened.sum()),
-    }
+    summary = SurvivalLearners(cox.summary, settings, failure_settings, int(competing.happened.sum()))
     return CurveFit(
         Curves(grid, cox.coefficients, forest, failure_times, blend, baseline, rival, rival_baseline),
         [times.log_baseline((design @ cox.coefficients)[:, None]), times.log_baseline(), np.zeros(len(grid) - 1)],

@@ -1,6 +1,6 @@
 """XGBoost's accelerated failure time model (Barnwal, Cho and Hocking 2022)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,11 @@ from scipy import stats
 from scipy.optimize import minimize
 
 from eroc.arrays import Array
-from eroc.fitting.booster import BoosterSettings, Boosting, best_rounds, best_with_rounds, matrix_of, tree_parameters
+from eroc.fitting.booster import Boosting, best_rounds, best_with_rounds, matrix_of, tree_parameters
 from eroc.fitting.halving import draw_candidates
 from eroc.fitting.sample import Sample
 from eroc.fitting.survival.intervals import SHORTEST_DAYS, Intervals
+from eroc.results.settings import BoosterSettings, FailureTimeSettings
 from eroc.risk.curves import FailureTimes
 
 _NOISE = {"normal": stats.norm, "logistic": stats.logistic, "extreme": stats.gumbel_l}
@@ -21,14 +22,6 @@ _SPACE: dict[str, list[Any]] = {
     "max_depth": [1, 2, 3, 4],
     "min_child_weight": [3, 10],
 }
-
-
-@dataclass(frozen=True)
-class FailureTimeSettings:
-    distribution: str
-    scale: float
-    centre: float  # the log days that boosting starts from
-    trees: BoosterSettings
 
 
 def _losses(settings: FailureTimeSettings, predicted: Array | float, log_days: Array, happened: Array) -> Array:

@@ -3,7 +3,7 @@
 The Python forests for censored times are GPL, and slow.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,18 +11,12 @@ from eroc.arrays import Array, kernel
 from eroc.fitting.flatten import Nodes, flatten
 from eroc.fitting.sample import MOST_BINS, Sample
 from eroc.fitting.survival.intervals import Intervals
+from eroc.results.settings import SurvivalForestSettings
 from eroc.risk.trees import MOST_LEAVES, Trees
 
 TREES = 300
 _TUNING_TREES = 80
 _MOST_NODES = 2 * MOST_LEAVES - 1
-
-
-@dataclass(frozen=True)
-class SurvivalForestSettings:
-    predictors: tuple[int, ...]
-    columns_per_split: int
-    smallest_leaf: int
 
 
 def _grow(

@@ -1,11 +1,11 @@
 """What a marker analysis found. The fields' names are the keys of metrics.json."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from eroc.arrays import Array
-from eroc.metrics.calibration import Band
-from eroc.metrics.decisions import Accuracy, CutPoint
-from eroc.metrics.estimate import OPTIONAL, Estimate
+from eroc.results.disclosure import Count
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Accuracy, Band, CutPoint, Measures
 
 
 @dataclass(frozen=True)
@@ -24,12 +24,12 @@ class Evaluation(Brief):
 
     n: int
     events: int
-    measures: dict[str, Estimate]
+    measures: Measures
     roc: Band
 
 
 @dataclass(frozen=True, eq=False)
-class Headline(Evaluation):
+class MainEvaluation(Evaluation):
     """Only this has thresholds: those of the training samples would give the counts in each leaf."""
 
     thresholds: Accuracy
@@ -61,19 +61,19 @@ class Filtering:
 @dataclass(frozen=True, kw_only=True)
 class MarkerResult:
     accuracy: Estimate  # of the markers alone, cross-validated
-    filters: Filtering | None = field(default=None, metadata=OPTIONAL)
-    importance: dict[str, list[float]] | None = field(default=None, metadata=OPTIONAL)
-    learners: dict[str, Brief] | None = field(default=None, metadata=OPTIONAL)
-    compared: dict[str, Brief] | None = field(default=None, metadata=OPTIONAL)
-    added_value: AddedValue | None = field(default=None, metadata=OPTIONAL)
-    headline: Headline
+    filters: Filtering | None = None
+    importance: dict[str, list[float]] | None = None
+    learners: dict[str, Brief] | None = None
+    compared: dict[str, Brief] | None = None
+    added_value: AddedValue | None = None
+    headline: MainEvaluation
     tested_by: str
     curves: dict[str, Evaluation]
     outcome: str
     markers: int
     samples: int
     events: int
-    left_out: dict[str, int | None]  # by reason; None where the count is withheld
+    left_out: dict[str, Count]  # by reason
     unused_columns: dict[str, str]  # why, by header
     sheet: str
     test_sheet: str

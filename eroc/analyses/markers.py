@@ -6,16 +6,18 @@ from collections.abc import Iterable
 import numpy as np
 from scipy.cluster.hierarchy import leaves_list, linkage
 
+from eroc.analyses.thresholds import accuracy_at, shareable_thresholds
 from eroc.arrays import Array
 from eroc.fitting.markers.filters import near_zero_variance, unit_columns
 from eroc.metrics import decisions
 from eroc.metrics.censoring import censoring_weights
-from eroc.metrics.estimate import Estimate
-from eroc.metrics.marker_results import AddedValue, Brief, Evaluation, Filtering, Headline, HeatMap
 from eroc.metrics.performance import auc_estimate, bootstrap, performance, roc_band
 from eroc.metrics.scores import weighted_mean
 from eroc.metrics.trials import precision_gain
 from eroc.reading.outcomes import Outcomes
+from eroc.results.estimate import Estimate
+from eroc.results.markers import AddedValue, Brief, Evaluation, Filtering, HeatMap, MainEvaluation
+from eroc.results.measures import Measures
 
 _HEAT_MAP_MARKERS = 120
 _IMPORTANT_MARKERS = 20
@@ -46,20 +48,19 @@ def evaluate(outcomes: Outcomes, risks: Array, seed: int, brief: Brief | None = 
         **vars(brief or brief_of(outcomes, risks, seed)),
         n=len(outcomes),
         events=outcomes.events,
-        measures={name: over_repeats(found[name] for found in each) for name in each[0]},
+        measures=Measures(**{name: over_repeats(vars(found)[name] for found in each) for name in vars(each[0])}),
         roc=roc_band(outcomes, risks[0], seed),
     )
 
 
 def with_thresholds(
     evaluation: Evaluation, outcomes: Outcomes, risk: Array, seed: int, cost: float, prevalence: float | None
-) -> Headline:
+) -> MainEvaluation:
     weight = censoring_weights(outcomes)
-    return Headline(
-        **vars(evaluation),
-        thresholds=decisions.accuracy(outcomes.event, risk, weight),
-        cut_point=decisions.cut_point(outcomes.event, risk, weight, seed, cost, prevalence),
-    )
+    cut = decisions.cut_point(outcomes.event, risk, weight, seed, cost, prevalence)
+    accuracy = decisions.accuracy(outcomes.event, risk, weight)
+    safe = shareable_thresholds(outcomes, risk, cut.threshold)
+    return MainEvaluation(**vars(evaluation), thresholds=accuracy_at(accuracy, safe), cut_point=cut)
 
 
 def paired_differences(outcomes: Outcomes, risks: Array, others: Array, seed: int) -> AddedValue:

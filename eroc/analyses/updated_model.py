@@ -1,15 +1,15 @@
 """A model with a new calibration, and a provenance that says so."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from eroc.analyses.description import describe_fields
 from eroc.errors import ErocError
 from eroc.fitting.recalibration import Line
-from eroc.metrics.description import describe_fields
-from eroc.metrics.estimate import plain
 from eroc.reading.cohort import Cohort
+from eroc.results.lineage import Step, Updated
+from eroc.results.withholding import withhold_lineage, withhold_summary
 from eroc.risk.ensemble import Calibration
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
@@ -24,22 +24,24 @@ def updated_model(parent: Model, cohort: Cohort, method: str, line: Line, late_r
     intercept, slope = line.coefficients.tolist()
     if slope <= 0:
         raise ErocError("The new slope is not positive, so it would give worse findings a lower risk. It is refused.")
-    step = {
-        "step": "checked" if method == "none" and late_ratio == 1 else "updated",
-        "method": method,
-        "intercept": intercept,
-        "slope": slope,
-        "late_ratio": late_ratio,
-        "patients": len(cohort),
-        "events": cohort.events,
-        "simulated": cohort.simulated,
-        "cohort": cohort.fingerprint,
-        "fields": describe_fields(cohort.study, cohort.values),
-        "parent": parent.label,
-        "parent_notice": parent.provenance.notice,
-    }
-    lineage = [*parent.lineage, plain(step)]
-    model = replace(parent, lineage=lineage, provenance=_provenance(parent, lineage))
+    step = Updated(
+        step="checked" if method == "none" and late_ratio == 1 else "updated",
+        method=method,
+        intercept=intercept,
+        slope=slope,
+        late_ratio=late_ratio,
+        patients=len(cohort),
+        events=cohort.events,
+        simulated=cohort.simulated,
+        cohort=cohort.fingerprint,
+        fields=describe_fields(cohort.study, cohort.values),
+        parent=parent.label,
+        parent_notice=parent.provenance.notice,
+    )
+    lineage = withhold_lineage([*parent.lineage, step])
+    model = replace(
+        parent, summary=withhold_summary(parent.summary), lineage=lineage, provenance=_provenance(parent, lineage)
+    )
     if method != "none":
         ensemble = replace(parent.ensemble, calibrations=[*parent.ensemble.calibrations, Calibration(intercept, slope)])
         model = replace(model, ensemble=ensemble, uncertainty=_carry_uncertainty(parent.uncertainty, line))
@@ -63,21 +65,21 @@ def _carry_uncertainty(uncertainty: Uncertainty, line: Line) -> Uncertainty:
     return Uncertainty(draws.astype(np.float32))
 
 
-def _provenance(parent: Model, lineage: list[dict[str, Any]]) -> Provenance:
-    updates = [step for step in lineage if step["step"] == "updated"]
-    if lineage[-1]["step"] != "updated":
+def _provenance(parent: Model, lineage: list[Step]) -> Provenance:
+    updates = [step for step in lineage if isinstance(step, Updated) and step.step == "updated"]
+    if lineage[-1].step != "updated":
         return parent.provenance
     last = updates[-1]
-    patients = f"{last['patients']:,} {'simulated' if last['simulated'] else 'real'} patients"
-    effects = "; its field effects are still simulated" if lineage[0]["simulated"] else ""
-    limits = [_LINE_LIMIT] if last["method"] != "none" else []
-    if last["late_ratio"] != 1:
+    patients = f"{last.patients:,} {'simulated' if last.simulated else 'real'} patients"
+    effects = "; its field effects are still simulated" if lineage[0].simulated else ""
+    limits = [_LINE_LIMIT] if last.method != "none" else []
+    if last.late_ratio != 1:
         limits.append(_LATER_LIMIT)
     when = "last" if updates[1:] else "then"
-    done = f"It was {when} recalibrated" if last["method"] != "none" else f"Its later hazard was {when} rescaled"
+    done = f"It was {when} recalibrated" if last.method != "none" else f"Its later hazard was {when} rescaled"
     return Provenance(
         name=parent.provenance.name.removesuffix(", updated") + ", updated",
-        notice=f"{updates[0]['parent_notice']} {done} on {patients}{effects}.",
-        simulated=parent.provenance.simulated or last["simulated"],
+        notice=f"{updates[0].parent_notice} {done} on {patients}{effects}.",
+        simulated=parent.provenance.simulated or last.simulated,
         limits=list(dict.fromkeys([*parent.provenance.limits, *limits])),
     )

@@ -1,7 +1,5 @@
 """Whether events after the horizon come at the rate that a model's curve expects."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.special import pdtr
 
@@ -10,19 +8,9 @@ from eroc.fitting.survival.intervals import Intervals
 from eroc.metrics.survival import supported_days
 from eroc.reading.cohort import Cohort
 from eroc.reading.outcomes import EVENT
+from eroc.results.disclosure import is_small
+from eroc.results.recommendation import FEWEST_LATE_EVENTS, LateEvents
 from eroc.risk.model import Model
-
-FEWEST_LATE_EVENTS = 10  # expected or observed, to test the later hazard; observed, to refit it
-
-
-class LateEvents(NamedTuple):
-    observed: int
-    expected: float
-    p_value: float
-
-    @property
-    def can_refit(self) -> bool:
-        return self.observed >= FEWEST_LATE_EVENTS
 
 
 def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
@@ -30,12 +18,17 @@ def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
     if model.curves is None or not cohort.outcomes.gives_curves or not supported_days(cohort.outcomes):
         return None
     times = Intervals(model.curves.days, cohort.outcomes.timed_days, cohort.outcomes.status == EVENT)
-    late, course = model.curves.days[:-1] >= cohort.outcomes.horizon, model.course(cohort.values)
+    late = model.curves.days[:-1] >= cohort.outcomes.horizon
+    course = model.course(cohort.values)
     free = (1 - course.event - course.competing).clip(1e-12)
     # The event's share of those who leave in an interval is its share of the hazard.
     hazards: Array = -np.diff(np.log(free)) * np.diff(course.event) / (-np.diff(free)).clip(1e-12)
-    observed, expected = int(times.events[:, late].sum()), float((times.exposure * hazards)[:, late].sum())
+    observed = int(times.events[:, late].sum())
+    expected = float((times.exposure * hazards)[:, late].sum())
     if expected <= 0 or max(observed, expected) < FEWEST_LATE_EVENTS:
         return None
     tail = min(pdtr(observed, expected), 1 - pdtr(observed - 1, expected) if observed else 1)
-    return LateEvents(observed, expected, min(1.0, 2 * float(tail)))
+    p_value = min(1.0, 2 * float(tail))
+    if is_small(observed):
+        return LateEvents(None, expected, round(p_value, 3))
+    return LateEvents(observed, expected, p_value)

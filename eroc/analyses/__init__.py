@@ -1,0 +1,1 @@
+"""Analyses of a cohort. Each builds one of the results in eroc.results, and words nothing."""

@@ -1,0 +1,51 @@
+"""Who was analysed."""
+
+from dataclasses import dataclass, field
+
+from eroc.results.disclosure import Count
+from eroc.results.measures import Measures
+from eroc.results.stored import stored_as
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flow:
+    rows: int
+    exclusions: list[tuple[str, int]]  # rows of the file, by reason
+    patients: int
+    events: Count
+    non_events: Count
+    lost: Count
+    rate: float  # weighted for those lost
+    competing: Count = 0
+    timed: bool
+
+
+@dataclass(frozen=True)
+class Description:
+    """Of one field. It has counts if it has levels, and quartiles if it has enough numbers."""
+
+    known: Count
+    missing: Count
+    counts: list[Count] | None = None
+    quartiles: list[float] | None = None
+
+
+Fields = dict[str, Description]
+
+
+@dataclass(frozen=True)
+class TableOne:
+    with_event: Fields = field(metadata=stored_as("with"))
+    without_event: Fields = field(metadata=stored_as("without"))
+    p_values: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Some of the patients, such as a subgroup. It has no measures if it is too small, or its events are withheld."""
+
+    name: str
+    patients: Count
+    events: Count
+    small: bool
+    measures: Measures | None = field(metadata=stored_as(none={}))

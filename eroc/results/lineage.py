@@ -1,0 +1,40 @@
+"""The steps by which a model came to be. The first is a simulation or a training; any others are updates."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from eroc.results.cohort import Fields
+
+
+@dataclass(frozen=True, kw_only=True)
+class Simulated:
+    step: Literal["simulated"] = "simulated"
+    patients: int
+    simulated: bool = True
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trained:
+    step: Literal["trained"] = "trained"
+    patients: int
+    simulated: bool
+    cohort: str  # its fingerprint
+
+
+@dataclass(frozen=True, kw_only=True)
+class Updated:
+    step: Literal["updated", "checked"]  # "checked" changed nothing
+    method: str
+    intercept: float
+    slope: float
+    late_ratio: float
+    patients: int
+    events: int
+    simulated: bool
+    cohort: str
+    fields: Fields
+    parent: str
+    parent_notice: str
+
+
+Step = Simulated | Trained | Updated

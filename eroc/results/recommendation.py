@@ -1,0 +1,47 @@
+"""Whether a model should be changed for a cohort."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from eroc.results.disclosure import Count
+
+METHODS = ("none", "intercept", "slope")  # in order of the number of terms fitted
+SIGNIFICANCE = 0.025  # for each of the two tests, so that a correct model is changed at most 1 time in 20
+FEWEST_LATE_EVENTS = 10  # expected or observed, to test the later hazard; observed, to refit it
+
+
+class Obstacle(StrEnum):
+    """Why a term is not recommended."""
+
+    SEPARATED = "separated"
+    REVERSES = "reverses"
+    CHANCE = "chance"
+    NO_GAIN = "no_gain"
+
+
+class Evidence(NamedTuple):
+    p_value: float
+    obstacle: Obstacle | None
+
+
+class Recommendation(NamedTuple):
+    method: str
+    intercept: Evidence
+    slope: Evidence
+
+    def refusal(self, method: str) -> Obstacle | None:
+        """What rules a method out even on request."""
+        fatal = method == "slope" and self.slope.obstacle in (Obstacle.SEPARATED, Obstacle.REVERSES)
+        return self.slope.obstacle if fatal else None
+
+
+class LateEvents(NamedTuple):
+    """Events after the horizon."""
+
+    observed: Count
+    expected: float
+    p_value: float
+
+    @property
+    def can_refit(self) -> bool:
+        return self.observed is not None and self.observed >= FEWEST_LATE_EVENTS

@@ -1,0 +1,108 @@
+"""What a validation or an update found. The fields' names are the keys under "details" in metrics.json."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from eroc.arrays import Array
+from eroc.results.cohort import Fields, Flow, Group
+from eroc.results.curves import CurveResult
+from eroc.results.disclosure import Count
+from eroc.results.estimate import Estimate
+from eroc.results.measures import Accuracy, Band, CutPoint, Measures, Selection, TrainingSize, ValidationSize
+from eroc.results.recommendation import LateEvents, Recommendation
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Record:
+    """What ties a result to its patients."""
+
+    flow: Flow
+    file_hash: str
+    seed: int
+    date: str
+    simulated: bool
+    seen_before: str  # "trained" or "updated", if the model was on these same patients
+    nearly_seen: bool
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class CohortResult(Record):
+    """What validating and updating both find."""
+
+    recommendation: Recommendation | None
+    training_size: TrainingSize
+    late_events: LateEvents | None
+    curves: CurveResult | None
+
+
+@dataclass(frozen=True)
+class AgainstStage:
+    auc: Estimate  # of stage alone
+    gain: Estimate
+
+
+class ThresholdChoice(NamedTuple):
+    threshold: float
+    cost: float
+    prevalence: float | None  # None for the cohort's own
+
+
+@dataclass(frozen=True)
+class Selected:
+    """Each is the count at or above the threshold, then the count below it."""
+
+    events: list[Count]
+    non_events: list[Count]
+    lost: list[Count]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    threshold: float
+    cost: float
+    prevalence: float | None
+    counts: Selected
+    measures: Selection
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class ValidationResult(CohortResult):
+    fields: Fields
+    measures: Measures
+    roc: Band
+    calibration: Band
+    histogram: list[Count]  # patients, in equal steps of risk from 0 to 1
+    net_benefit: dict[str, Array]  # by policy, at each threshold
+    subgroups: list[Group]
+    needed: ValidationSize
+    accuracy: Accuracy
+    cut_point: CutPoint
+    precision_gain: Estimate
+    stage: AgainstStage | None = None
+    outside: list[Group] | None = None
+    chosen: Chosen | None = None
+
+    @property
+    def too_few(self) -> bool:
+        """Whether the analysis left its measures blank for want of patients."""
+        return not self.measures.auc.known
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """One way to update. Its measures are cross-validated."""
+
+    intercept: Estimate
+    slope: Estimate
+    p_value: float
+    measures: Measures
+    loss_change: Estimate
+    calibration: Band
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class UpdateResult(CohortResult):
+    methods: dict[str, Option]
+    recommended: str
+    method: str
+    late_ratio: float

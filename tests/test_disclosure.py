@@ -1,0 +1,121 @@
+"""Nothing that is meant to be shared gives a count under five, outright or by subtraction."""
+
+import itertools
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from toy import toy_frame
+
+import eroc
+from eroc.locations import DEMO_COHORT
+from eroc.reading.cohort_reader import read_cohort
+from eroc.reading.tables import Table
+from eroc.reports.about import about
+from eroc.reports.rendering import to_markdown
+from eroc.results.disclosure import safe_thresholds, withheld
+from eroc.results.stored import to_json
+from eroc.results.validation import ThresholdChoice
+from eroc.workflows.update import update
+from eroc.workflows.validate import validate
+
+COUNTS = {"patients", "events", "non_events", "lost", "competing", "known", "missing", "counts", "histogram"}
+
+
+def small_counts(data, path=()):
+    if isinstance(data, dict):
+        return [found for key, each in data.items() for found in small_counts(each, (*path, key))]
+    if isinstance(data, list):
+        return [found for each in data for found in small_counts(each, path)]
+    is_count = path[-1] in COUNTS or path[-2:] == ("values", "rows") or path[-2:-1] in [("cautions",), ("unknown",)]
+    return [path] if is_count and isinstance(data, int) and 0 < data < 5 else []
+
+
+def with_one_woman(cohort, recurred):
+    frame = cohort.head(300).assign(sex=["female"] + ["male"] * 299, centre=["Far"] * 12 + ["Near", "Mid"] * 144)
+    frame.loc[frame.index[:12], "early_recurrence"] = [recurred] + ["no"] * 9 + ["yes"] * 2
+    return frame
+
+
+def read(model, frame):
+    return read_cohort(Table(frame), model.study)
+
+
+@pytest.mark.parametrize("recurred", ["yes", "no"])
+def test_one_womans_outcome_cannot_be_read_off(model, cohort, recurred):
+    validation = validate(model, read(model, with_one_woman(cohort, recurred)), "")
+    metrics = json.loads(validation.files()["metrics.json"])
+    assert small_counts(metrics) == []
+    groups = {group["name"]: group for group in metrics["details"]["subgroups"]}
+    for name in ("Sex: Female", "Sex: Male"):  # the men's figures would give hers by subtraction
+        assert (groups[name]["patients"], groups[name]["events"], groups[name]["measures"]) == (None, None, {})
+    assert [groups[f"Centre: {name}"]["events"] is None for name in ("Far", "Mid", "Near")].count(True) == 2
+    assert groups["Centre: Far"]["patients"] == 12
+    assert "299" not in re.sub(r"[0-9a-f]{8,}|\d\.\d+", "", to_markdown(validation.report))
+    [sex] = [column for column in metrics["reading"]["columns"] if column["name"] == "sex"]
+    assert [value[2] for value in sex["values"]] == [None, None]
+
+
+def test_an_updated_model_stores_no_small_count(model, cohort):
+    updated = update(model, read(model, with_one_woman(cohort, "yes")), "", method="intercept")
+    assert small_counts(to_json(updated.model.lineage)) == []
+    assert small_counts(json.loads(updated.reports()["metrics.json"])) == []
+    assert validate(updated.model, read(model, with_one_woman(cohort, "no")), "").result.nearly_seen
+
+
+def test_small_counts_in_a_stored_model_stay_out_of_its_card_and_its_children():
+    stored = eroc.load(Path(__file__).with_name("frozen") / "format-1")
+    next(each.counts for each in stored.summary.fields.values() if each.counts)[:2] = [3, 197]
+    assert not re.search(r"\| (3|197) \(", to_markdown(about(stored)))
+    child = update(stored, read(stored, toy_frame(100, seed=3)), "", method="intercept").model
+    assert small_counts(to_json(child.summary)) == []
+
+
+def test_the_outcome_of_one_row_left_out_cannot_be_read_off(model, cohort):
+    frame = cohort.head(200).assign(age=[400, *cohort["age"][1:200]])
+    reading = json.loads(validate(model, read(model, frame), "").files()["metrics.json"])["reading"]
+    assert [(each["rows"], each["events"], each["non_events"]) for each in reading["left_out"]] == [(1, None, None)]
+    [outcome] = [column for column in reading["columns"] if column["header"] == "early_recurrence"]
+    assert {value[2] for value in outcome["values"]} == {None}
+
+
+def test_no_two_thresholds_differ_by_a_few_patients(model):
+    validation = validate(model, read(model, pd.read_csv(DEMO_COHORT, dtype=str)), "")
+    shared = validation.shareable
+    assert np.isfinite(shared.accuracy.sensitivity[[9, 19, 29, 39, 49]]).all()
+    assert (np.isnan(shared.net_benefit["This model"]) == np.isnan(shared.accuracy.sensitivity)).all()
+    events = validation.predictions.query("outcome == 1")["risk"].to_numpy()
+    above = [(events >= each).sum() for each in shared.accuracy.threshold[np.isfinite(shared.accuracy.sensitivity)]]
+    assert not set(-np.diff([len(events), *above, 0])) & {1, 2, 3, 4}
+    high = validation.at(ThresholdChoice(round(np.sort(events)[-2] - 0.005, 2), 4, None))
+    assert 0 < high.result.chosen.counts.events[0] < 5
+    assert high.shareable.chosen.counts.events == [None, None]
+
+
+def test_what_is_withheld_cannot_be_had_from_the_total():
+    random = np.random.default_rng(0)
+    for _ in range(500):
+        counts = random.choice([0, 1, 2, 4, 5, 9, 60], random.integers(2, 6)).tolist()
+        given = withheld(counts)
+        hidden = [count for count, each in zip(counts, given, strict=True) if each is None]
+        assert not set(given) & {1, 2, 3, 4}
+        assert bool(hidden) == bool(set(counts) & {1, 2, 3, 4})
+        assert withheld(given) == given
+        if hidden and sum(counts) >= 5:
+            assert sum(hidden) >= 5
+            assert len(hidden) >= 2
+
+
+def test_safe_thresholds_have_none_or_five_of_each_outcome_between_them():
+    random = np.random.default_rng(0)
+    thresholds = np.arange(1, 20) / 20
+    for _ in range(30):
+        score = random.random(150)
+        event = random.random(150) < score
+        safe = [0, *thresholds[safe_thresholds(event, score, thresholds, [9])], 1]
+        assert len(safe) > 2
+        for low, high in itertools.combinations(safe, 2):
+            assert not set(np.bincount(event[(low <= score) & (score < high)])) & {1, 2, 3, 4}
