@@ -15,7 +15,8 @@ _STREAM = 3
 
 def with_follow_up(cohort: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Add `recurrence`, `follow_up_days` and `died`, in agreement with `early_recurrence`."""
-    random, count = np.random.default_rng([_STREAM, seed]), len(cohort)
+    random = np.random.default_rng([_STREAM, seed])
+    count = len(cohort)
     early = (cohort["early_recurrence"] == "yes").to_numpy()
     first_year = HORIZON * random.random(count) ** (1 / value("follow_up.first_year_shape"))
     # Later, each patient's cumulative hazard is a common multiple of their first year's.

@@ -201,7 +201,8 @@ def _responder_share() -> float:
 
 
 def _age(chance: Floats) -> NDArray[np.int64]:
-    median, spread = value("cohort.median_age"), value("age.spread")
+    median = value("cohort.median_age")
+    spread = value("age.spread")
     youngest, oldest = (ndtr((value(limit) - median) / spread) for limit in ("age.youngest", "age.oldest"))
     age = median + spread * ndtri(youngest + (oldest - youngest) * ndtr(chance))
     return np.asarray(np.rint(age), dtype=np.int64)
@@ -238,7 +239,8 @@ def _intercept() -> float:
 
 def _solve_intercept(log_odds: Floats, rate: float) -> float:
     """The shift that gives these log-odds a mean risk of `rate`."""
-    lowest, highest = logit(rate) - log_odds.max(), logit(rate) - log_odds.min()
+    lowest = logit(rate) - log_odds.max()
+    highest = logit(rate) - log_odds.min()
     return float(optimize.brentq(lambda shift: expit(shift + log_odds).mean() - rate, lowest, highest, xtol=1e-8))
 
 

@@ -15,7 +15,11 @@ _RISK_WEIGHT = 10.0
 def choose_background(
     study: Study, ensemble: Ensemble, population: Population, cohort: Array, random: np.random.Generator
 ) -> Array:
-    """Swap candidates in until the mean risk, its spread and each field's mean match those of `cohort`."""
+    """(COMPLETIONS, predictors): synthetic patients whose mean risk, its spread and each field's mean match `cohort`.
+
+    A greedy exchange. An offset is a candidate's traits less the cohort's mean, in standard deviations. Twice over,
+    each place goes to the candidate that brings the sum of the chosen offsets nearest to zero.
+    """
     candidates = _candidates(study, population, cohort, random)
 
     def traits(values: Array) -> Array:
@@ -36,6 +40,7 @@ def choose_background(
 
 
 def _candidates(study: Study, population: Population, cohort: Array, random: np.random.Generator) -> Array:
+    """Draws from the population model, without any that equals a real patient or would get a caution."""
     drawn = population.impute(np.full((_CANDIDATES, len(study.names)), np.nan), random)
     real = set(map(tuple, cohort.tolist()))
     coincides = np.array([tuple(row) in real for row in drawn.tolist()])

@@ -1,4 +1,7 @@
-"""The blend and its calibration, fitted to predictions for patients that the learners did not see."""
+"""The blend and its calibration, fitted to predictions for patients that the learners did not see.
+
+This is stacking with weights that cannot be negative (Breiman 1996).
+"""
 
 from collections.abc import Callable, Sequence
 
@@ -20,7 +23,10 @@ _LEAST_WEIGHT = 1e-6
 def blend_weights(
     likelihood: Callable[[Array], tuple[float, Array]], learners: int, free: Sequence[float] = ()
 ) -> Array:
-    """Minimise a negative log-likelihood and its gradient over any `free` terms, then a positive weight per learner."""
+    """Minimise loss + sum of ((w - 1 / learners) / prior SD)^2 / 2 over any free terms, then the weights w > 0.
+
+    `likelihood` gives the loss (a negative log-likelihood) and its gradient. `free` holds the free terms' first values.
+    """
 
     def objective(parameters: Array) -> tuple[float, Array]:
         loss, gradient = likelihood(parameters)
@@ -34,7 +40,10 @@ def blend_weights(
 
 
 def fit_blend(unseen: Array, outcome: Array, weight: Array, isotonic: bool = False) -> tuple[Array, Calibration]:
-    """Logistic regression on the learners' log-odds (a row each), with no negative weight."""
+    """Logistic regression on `unseen`, the log-odds (learners, patients), with no negative weight.
+
+    The fit a + w (x - centre) is stored as the blend w / sum(w), then a line: intercept a - w centre, slope sum(w).
+    """
     centre = np.average(unseen, axis=1, weights=weight)
     design = with_intercept(unseen.T - centre)
 
@@ -43,10 +52,12 @@ def fit_blend(unseen: Array, outcome: Array, weight: Array, isotonic: bool = Fal
         return float(weight @ log_losses(outcome, log_odds)), (weight * (expit(log_odds) - outcome)) @ design
 
     fitted = blend_weights(likelihood, len(unseen), free=[centre.mean()])
-    blend = fitted[1:] / fitted[1:].sum()
+    intercept = fitted[0]
+    slopes = fitted[1:]
+    blend = slopes / slopes.sum()
     if isotonic:
         return blend, _fit_isotonic(blend @ unseen, outcome, weight)
-    return blend, Calibration(float(fitted[0] - fitted[1:] @ centre), float(fitted[1:].sum()))
+    return blend, Calibration(float(intercept - slopes @ centre), float(slopes.sum()))
 
 
 def _fit_isotonic(log_odds: Array, outcome: Array, weight: Array) -> Calibration:

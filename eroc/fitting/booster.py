@@ -1,4 +1,7 @@
-"""Monotone XGBoost, with the number of rounds chosen by early stopping."""
+"""Monotone XGBoost (Chen and Guestrin 2016), with the number of rounds chosen by early stopping.
+
+The log-odds, which xgboost calls the margin, are logit(event rate) + the sum of the patient's leaves.
+"""
 
 import json
 from collections.abc import Callable, Sequence
@@ -26,7 +29,9 @@ SPACE: dict[str, list[Any]] = {
     "subsample": [0.5, 0.75, 1.0],
 }
 MOST_ROUNDS = 10_000
-_ROUNDS_PER_LOOK, _PATIENCE, _LEAST_GAIN = 10, 4, 1e-5
+_ROUNDS_PER_LOOK = 10
+_PATIENCE = 4  # looks without a gain
+_LEAST_GAIN = 1e-5  # in mean held-out loss
 
 
 @dataclass(frozen=True)
@@ -47,7 +52,8 @@ class Boosting:
     """A booster part-way through training."""
 
     def __init__(self, matrix: xgboost.DMatrix, parameters: dict[str, Any]) -> None:
-        self.matrix, self.rounds = matrix, 0
+        self.matrix = matrix
+        self.rounds = 0
         self.booster = xgboost.Booster({**parameters, "nthread": 1}, [matrix])
 
     def grow(self, rounds: int) -> "Boosting":
@@ -64,8 +70,8 @@ class Boosting:
         for tree in json.loads(self.booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]:
             # A leaf keeps its value where a split keeps its condition; a value below the condition goes left.
             condition = np.array(tree["split_conditions"])
-            links = (np.array(tree[key]) for key in ("left_children", "right_children", "split_indices"))
-            trees.append(Nodes(*links, np.ceil(condition) - 1, condition))  # type: ignore[call-arg]
+            left, right, column = (np.array(tree[key]) for key in ("left_children", "right_children", "split_indices"))
+            trees.append(Nodes(left, right, column, threshold=np.ceil(condition) - 1, value=condition))
         flat = flatten(trees, sample, offset)
         check_against_library(flat, sample, self.margin(self.matrix), "booster")
         return flat
@@ -97,10 +103,12 @@ def fit_booster(sample: Sample, settings: BoosterSettings, seed: int) -> Trees:
 
 def best_rounds(loss_after: Callable[[int], Array]) -> tuple[Array, int]:
     """Early stopping. `loss_after(n)` boosts n more rounds and gives the held-out losses."""
-    least, best = np.array(np.inf), _ROUNDS_PER_LOOK
+    least = np.array(np.inf)
+    best = _ROUNDS_PER_LOOK
     for rounds in range(_ROUNDS_PER_LOOK, MOST_ROUNDS + 1, _ROUNDS_PER_LOOK):
         if (loss := loss_after(_ROUNDS_PER_LOOK)).mean() < least.mean() - _LEAST_GAIN:
-            least, best = loss, rounds
+            least = loss
+            best = rounds
         elif rounds - best >= _PATIENCE * _ROUNDS_PER_LOOK:
             break
     return least, best
@@ -112,6 +120,7 @@ def best_with_rounds(
     budgets: Sequence[int],
     usual: Candidate | None = None,
 ) -> tuple[Candidate, int]:
+    """Successive halving, where `trial(candidate, folds)` gives the held-out losses and its best number of rounds."""
     remembered = cache(trial)
     best = best_by_halving(candidates, lambda candidate, budget: remembered(candidate, budget)[0], budgets, usual)
     return best, remembered(best, budgets[-1])[1]
@@ -124,7 +133,10 @@ def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
         runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in splits[:folds]]
 
         def loss_after(rounds: int) -> Array:
-            return np.concatenate([log_losses(h.outcome, run.grow(rounds).margin(m), h.weight) for run, h, m in runs])
+            losses = [
+                log_losses(held.outcome, run.grow(rounds).margin(matrix), held.weight) for run, held, matrix in runs
+            ]
+            return np.concatenate(losses)
 
         return best_rounds(loss_after)
 

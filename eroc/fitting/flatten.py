@@ -1,4 +1,4 @@
-"""A library's trees, rewritten in the stored format."""
+"""A library's trees, rewritten as the masks of leaves that `eroc.risk.trees` describes."""
 
 from typing import NamedTuple
 
@@ -51,6 +51,11 @@ def _masks(
     threshold: Array,
     value: Array,
 ) -> tuple[Array, Array]:
+    """Masks (trees, bins) and leaves (trees, MOST_LEAVES), from all the trees' nodes laid end to end at `starts`.
+
+    Nodes are visited last to first, so children come before their parent and `under` can gather the leaves below each.
+    A split then strikes out, for each bin of its predictor, the leaves on the side that the bin does not take.
+    """
     masks = np.full((len(starts) - 1, bin_starts[-1]), ~np.uint64(0))
     leaves = np.zeros((len(starts) - 1, MOST_LEAVES))
     under = np.zeros(2 * MOST_LEAVES, np.uint64)
@@ -64,9 +69,11 @@ def _masks(
                 count += 1
                 continue
             under[node] = under[left[at]] | under[right[at]]
-            predictor, indicated = owner[column[at]], level[column[at]]
+            predictor = owner[column[at]]
+            indicated = level[column[at]]
             for code in range(bin_starts[predictor + 1] - bin_starts[predictor]):
-                seen = code if indicated < 0 else int(code == indicated)
-                masks[tree, bin_starts[predictor] + code] &= ~under[right[at] if seen <= threshold[at] else left[at]]
-        masks[tree] &= under[0]
+                seen = code if indicated < 0 else int(code == indicated)  # a category has a 0/1 column per level
+                not_taken = right[at] if seen <= threshold[at] else left[at]
+                masks[tree, bin_starts[predictor] + code] &= ~under[not_taken]
+        masks[tree] &= under[0]  # clears the bits beyond the last leaf
     return masks, leaves

@@ -1,4 +1,8 @@
-"""A monotone random forest of scikit-learn's trees, bagged here so that out-of-bag means out by patient."""
+"""A monotone random forest of scikit-learn's trees, bagged here so that out-of-bag means out by patient.
+
+The vote is the mean over trees of the event rate in the patient's leaf (Breiman 2001). The split rule "extratrees"
+draws its thresholds at random (Geurts, Ernst and Wehenkel 2006).
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -30,15 +34,16 @@ class ForestSettings:
 
 class Bagging(NamedTuple):
     trees: list[Any]
-    votes: Array
-    out_of_bag: Array
+    votes: Array  # (rows of the table)
+    out_of_bag: Array  # (patients): the vote of the trees that did not draw them, or the event rate if all did
 
 
 def bagged_trees(
     table: Array, outcome: Array, weight: Array, signs: Array | None, settings: ForestSettings, trees: int, seed: int
 ) -> Bagging:
-    """Rows of `table` beyond those with an outcome are only voted on."""
-    random, count = np.random.default_rng(seed), len(outcome)
+    """`table` is (rows, columns). Its rows beyond those with an outcome are only voted on."""
+    random = np.random.default_rng(seed)
+    count = len(outcome)
     # On a 0/1 outcome, squared error ranks splits exactly as the Gini index does.
     learner = DecisionTreeRegressor(
         splitter=_SPLITTERS[settings.split_rule],
@@ -48,7 +53,11 @@ def bagged_trees(
         monotonic_cst=signs,
         random_state=np.random.RandomState(seed),
     )
-    grown, total, unseen_total, unseen_count = [], np.zeros(len(table)), np.zeros(count), np.zeros(count)
+    grown = []
+    total = np.zeros(len(table))
+    unseen_total = np.zeros(count)
+    unseen_count = np.zeros(count)
+    # One learner is refitted with its checks off: they would be repeated for every tree.
     with sklearn.config_context(skip_parameter_validation=True, assume_finite=True):
         for _ in range(trees):
             bag = np.bincount(random.integers(count, size=count), minlength=count)
@@ -69,7 +78,8 @@ def fit_forest(sample: Sample, settings: ForestSettings, trees: int, seed: int) 
     """The forest, and each patient's out-of-bag log-odds."""
     bagging = _bag(sample, settings, trees, seed)
     nodes = [
-        Nodes(t.children_left, t.children_right, t.feature, t.threshold, t.value.ravel() / trees) for t in bagging.trees
+        Nodes(tree.children_left, tree.children_right, tree.feature, tree.threshold, tree.value.ravel() / trees)
+        for tree in bagging.trees
     ]
     forest = flatten(nodes, sample)
     check_against_library(forest, sample, bagging.votes, "forest")
@@ -90,4 +100,5 @@ def tune_forest(sample: Sample, seed: int) -> ForestSettings:
         return log_losses(sample.outcome, design @ fit_logistic(design, sample.outcome, sample.weight), sample.weight)
 
     candidates = [ForestSettings(**keys) for keys in draw_candidates(space, 27, np.random.default_rng(seed))]
-    return best_by_halving(candidates, out_of_bag_loss, (40, 100, 250), ForestSettings(round(columns**0.5), "gini", 3))
+    usual = ForestSettings(columns_per_split=round(columns**0.5), split_rule="gini", smallest_leaf=3)
+    return best_by_halving(candidates, out_of_bag_loss, budgets=(40, 100, 250), usual=usual)

@@ -1,6 +1,6 @@
 """Successive halving (Jamieson and Talwalkar 2016): try many settings cheaply, and the best few thoroughly."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,9 +10,7 @@ from eroc.arrays import Array
 Candidate = TypeVar("Candidate")
 
 
-def draw_candidates(
-    space: Mapping[str, Sequence[Any]], count: int, random: np.random.Generator
-) -> list[dict[str, Any]]:
+def draw_candidates(space: dict[str, list[Any]], count: int, random: np.random.Generator) -> list[dict[str, Any]]:
     """A Latin hypercube over the grid, so that every value of every setting is tried about equally often."""
     columns = [[options[i % len(options)] for i in random.permutation(count)] for options in space.values()]
     return [dict(zip(space, row, strict=True)) for row in dict.fromkeys(zip(*columns, strict=True))]

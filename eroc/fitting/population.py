@@ -1,4 +1,9 @@
-"""Fitting the population model by expectation-maximisation, which takes missing values as they come."""
+"""Fitting the population model by expectation-maximisation, which takes missing values as they come.
+
+It is a mixture of latent classes, within each of which the fields are independent:
+
+    P(patient) = sum over classes of share * product over known fields of P(group | class) P(value | group).
+"""
 
 from dataclasses import replace
 
@@ -30,20 +35,32 @@ def fit_population(
     fields = [_Field(predictor, column) for predictor, column in zip(predictors, table.T, strict=True)]
     shares, by_group = _classes(fields, len(table), random)
     support = np.full((len(fields), MOST_BINS), np.inf)
-    chances = np.zeros((*support.shape, len(shares)))
+    chances = np.zeros((*support.shape, len(shares)))  # (fields, values, classes)
     for index, (field, chance) in enumerate(zip(fields, by_group, strict=True)):
         support[index, : len(field.support)] = field.support
         chances[index, : len(field.support)] = chance[field.group] * field.share_of_group[:, None]
-    # Ranks make each column an exact grid, and Halton points keep the columns evenly spread against each other.
-    points = qmc.Halton(len(study.names), rng=random).random(COMPLETIONS)
-    quantiles = (points.argsort(axis=0).argsort(axis=0) + 0.5) / COMPLETIONS
+    quantiles = _even_quantiles(len(study.names), random)
     population = Population(shares, support[:-1], chances[:-1], quantiles, upper_bounds(study))
     with_outcome = replace(population, support=support, chances=chances, at_most=np.append(population.at_most, -1))
-    return population, redraw(study, with_outcome.impute(table, random)[:, :-1], np.isnan(values), outcome, random)
+    imputed = with_outcome.impute(table, random)[:, :-1]
+    return population, redraw(study, imputed, np.isnan(values), outcome, random)
+
+
+def _even_quantiles(predictors: int, random: np.random.Generator) -> Array:
+    """(completions, predictors). Ranks make each column an exact grid; Halton points spread the columns jointly."""
+    points = qmc.Halton(predictors, rng=random).random(COMPLETIONS)
+    ranks: Array = points.argsort(axis=0).argsort(axis=0)
+    return (ranks + 0.5) / COMPLETIONS
 
 
 class _Field:
     """One column, reduced to a short list of values in a few groups."""
+
+    support: Array  # (values)
+    group: Array  # (values): the group of each
+    share_of_group: Array  # (values): P(value | group)
+    group_share: Array  # (groups): P(group) in the whole cohort
+    indicators: Array  # (patients, groups): 1 at the patient's group; all 0 if unknown, so it drops out of every sum
 
     def __init__(self, predictor: Predictor, column: Array) -> None:
         known = ~np.isnan(column)
@@ -73,6 +90,11 @@ def _typical_values(seen: Array, predictor: Predictor) -> Array:
 
 
 def _classes(fields: list[_Field], patients: int, random: np.random.Generator) -> tuple[Array, list[Array]]:
+    """The shares (classes), and for each field P(group | class) as (groups, classes).
+
+    Expectation-maximisation (Dempster, Laird and Rubin 1977) from random memberships (patients, classes). The fields'
+    groups lie side by side, so each half of a step is one matrix product.
+    """
     classes = int(np.clip(np.sqrt(patients) / 5, 1, _MOST_CLASSES))
     indicators = np.hstack([field.indicators for field in fields])
     prior = _PRIOR_PATIENTS * np.concatenate([field.group_share for field in fields])[:, None]
@@ -80,9 +102,11 @@ def _classes(fields: list[_Field], patients: int, random: np.random.Generator) -
     starts = np.cumsum([0, *sizes[:-1]])
     membership = random.dirichlet(np.ones(classes), patients)
     for _ in range(_STEPS):
+        # Maximisation: each class's frequencies, with patients weighted by their membership.
         counts = indicators.T @ membership + prior
         chances = counts / np.add.reduceat(counts, starts).repeat(sizes, axis=0)
         shares = (membership.sum(axis=0) + 1e-3) / (patients + 1e-3 * classes)
+        # Expectation: membership by Bayes' rule.
         log_likelihood = indicators @ np.log(chances) + np.log(shares)
         membership = np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True))
         membership /= membership.sum(axis=1, keepdims=True)

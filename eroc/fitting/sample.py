@@ -10,7 +10,7 @@ from eroc.risk.trees import Bins
 from eroc.study.definition import Study
 from eroc.study.encoding import Encoding
 
-MOST_BINS = 64
+MOST_BINS = 64  # so that a set of bins is one machine word
 INNER_FOLDS = 5
 
 
@@ -20,9 +20,9 @@ class Sample:
 
     encoding: Encoding
     bins: Bins
-    values: Array
-    outcome: Array
-    weight: Array
+    values: Array  # (patients, predictors)
+    outcome: Array  # (patients): 0 or 1
+    weight: Array  # (patients)
 
     @classmethod
     def of(cls, study: Study, values: Array, outcome: Array, weight: Array) -> "Sample":
@@ -34,11 +34,12 @@ class Sample:
 
     @cached_property
     def design(self) -> Array:
+        """(patients, columns of the encoding), for the regressions."""
         return self.encoding.design(self.values)
 
     @cached_property
     def binned(self) -> Array:
-        """Trees learn on bin numbers, which single precision holds exactly."""
+        """(patients, columns of the encoding). Trees learn on bin numbers, which single precision holds exactly."""
         return np.ascontiguousarray(self.encoding.spread(self.bins.codes(self.values)), dtype=np.float32)
 
     @property

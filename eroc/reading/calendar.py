@@ -57,7 +57,8 @@ def _read_date(text: str) -> TypedDate:
     first, second, third = parts
     if first.isdigit() and len(first) == 4:
         return _certain(_day(first, second, third), stored=True)
-    day_first, month_first = _day(third, second, first), _day(third, first, second)
+    day_first = _day(third, second, first)
+    month_first = _day(third, first, second)
     if first.isalpha() or second.isalpha():
         return _certain(day_first or month_first)
     return TypedDate(day_first, month_first)

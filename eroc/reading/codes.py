@@ -75,7 +75,8 @@ def judge_column(draft: Draft, field: Predictor, column: Column, meanings: list[
 
 
 def holding(draft: Draft, position: int, codes: Iterable[int]) -> Array:
-    cells, keys = draft.typed(position), set(map(str, codes))
+    cells = draft.typed(position)
+    keys = set(map(str, codes))
     return cells.spread([value_key(text) in keys for text in cells.texts], bool)
 
 
@@ -191,7 +192,8 @@ def _ask_for_scale(draft: Draft, field: Predictor, column: Column, meanings: lis
 def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Meaning], optional: bool = False) -> None:
     """Registers write 99 and the like for a number that is missing, or, if it is `optional`, for there being none."""
     cells = draft.typed(position)
-    values, counts = np.array([meaning.value for meaning in meanings]), np.array(cells.counts)
+    values = np.array([meaning.value for meaning in meanings])
+    counts = np.array(cells.counts)
     explained = set(map(value_key, draft.meanings(position, field.name)))
     for pile in _PILES:
         inside = [
@@ -210,7 +212,8 @@ def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Me
 
 
 def _ask_about_pile(draft: Draft, field: Predictor, position: int, codes: list[int], optional: bool) -> None:
-    rows, named = holding(draft, position, codes), listed(map(str, sorted(set(codes))))
+    rows = holding(draft, position, codes)
+    named = listed(map(str, sorted(set(codes))))
     choices = [
         Choice(f"{named}: the number is not known", _as_values(field)({str(code): UNKNOWN for code in codes})),
         Choice(f"{named}: the number is real", _as_values(field)({str(code): str(code) for code in codes})),

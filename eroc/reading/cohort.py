@@ -11,7 +11,8 @@ from eroc.reading.account import Account
 from eroc.reading.outcomes import Outcomes
 from eroc.study.definition import Study
 
-_MOST_CENTRES, _SMALLEST_CENTRE = 20, 10
+_MOST_CENTRES = 20
+_SMALLEST_CENTRE = 10
 
 
 @dataclass(frozen=True, eq=False)

@@ -162,7 +162,8 @@ def _ask_about_bias(draft: Draft, read: OutcomeReading, copies: Array, at_fault:
 
 def _remedies(draft: Draft, read: OutcomeReading, lost: Array, losses: Losses) -> list[Choice]:
     """Answers that would bring the lost rows back."""
-    study, outcome = draft.study, draft.study.outcome
+    study = draft.study
+    outcome = draft.study.outcome
     flags = {role: flag_field(outcome, role) for role in ("binary", "event", "death") if role in read.entries}
     meanings = {
         field.name: {level: field.show(level) for level in field.levels}

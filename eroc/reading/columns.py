@@ -130,7 +130,8 @@ def named_field(study: Study, text: str) -> Header | None:
     for needed, beside, header in _vocabularies(study):
         if needed <= words <= needed | beside | neutral:
             return header._replace(naming=Naming.OTHER_WORDS)
-    numbered, things = mentioned(words, _NUMBERED), mentioned(words, _NUMBERED_THINGS)
+    numbered = mentioned(words, _NUMBERED)
+    things = mentioned(words, _NUMBERED_THINGS)
     if numbered and things and words <= numbered | things | mentioned(words, _ABOUT_IDENTIFIERS):
         return Header("id", Naming.OTHER_WORDS)
     if BIRTH_DATE in study.mappable and words & {"birth", "dob"} and words <= {"birth", "dob", "date", "dt", *FILLER}:
@@ -148,7 +149,9 @@ def candidate_columns(study: Study, headers: Iterable[object], mapping: Mapping)
     ignored = set(map(header_key, mapping.ignore))
     ranked: dict[str, list[tuple[int, Column]]] = {}
     for position, text in enumerate(map(str, headers)):
-        key, header, order = header_key(text), named_field(study, text), 0
+        key = header_key(text)
+        header = named_field(study, text)
+        order = 0
         if key in chosen:
             name, order = chosen[key]
             header = Header(name, Naming.MAPPED, header.scale if header and header.field == name else "")

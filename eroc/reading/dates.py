@@ -22,7 +22,8 @@ _FIRST_DAY = datetime.date(1900, 3, 1).toordinal()  # a spreadsheet shows 0 and 
 _FAR_FUTURE = datetime.date(2099, 1, 1).toordinal()
 _SYSTEM_EPOCHS = {datetime.date(*day).toordinal() for day in [(1904, 1, 1), (1960, 1, 1), (1970, 1, 1)]}
 _LONG_BEFORE = 20 * 365
-_FEWEST_IN_PILE, _FEWEST_IN_HEAP = 3, 10
+_FEWEST_IN_PILE = 3
+_FEWEST_IN_HEAP = 10
 _BY_CHANCE = 1e-3
 _EARLY_IN_MONTH = 12 / 30.44  # the share of dates that could be read either way
 
@@ -48,7 +49,8 @@ def read_dates(draft: Draft, names: dict[int, str], optional: set[int]) -> dict[
 def _read_column(
     draft: Draft, position: int, name: str, typed: dict[str, TypedDate], days: dict[str, int], optional: bool
 ) -> DateColumn:
-    cells, event = draft.cells(position, name), draft.study.outcome.label
+    cells = draft.cells(position, name)
+    event = draft.study.outcome.label
     never = [not days[text] and says_never(text, event) for text in cells.texts]
     unknown = [not days[text] and value_key(text) in UNKNOWN_WORDS for text in cells.texts]
     faults = [
@@ -94,7 +96,8 @@ def _ask_about_placeholders(
     varied = (counts > 0).sum() >= max(20, (counts.sum() - counts.max()) / 3)
     can_heap = varied and name != draft.study.outcome.roles.get("last_date")  # many are last seen on a closing date
     for place in (counts >= _FEWEST_IN_PILE).nonzero()[0]:
-        date, text = as_date(numbers[place]), draft.typed(position).texts[place].strip()
+        date = as_date(numbers[place])
+        text = draft.typed(position).texts[place].strip()
         heaped = counts[place] >= max(_FEWEST_IN_HEAP, counts.sum() / (50 if (date.month, date.day) == (1, 1) else 10))
         odd = (can_heap and heaped and not read_date(text).month_only) or numbers[place] in _SYSTEM_EPOCHS
         explained = value_key(text) in map(value_key, draft.meanings(position, name))
@@ -158,7 +161,8 @@ def _half_converted(draft: Draft, columns: dict[int, list[TypedDate]]) -> set[in
     """
     suspects = {position for position, dates in columns.items() if _could_be_half_converted(dates)}
     dates = {date for position in suspects for date in columns[position]}
-    converted, left = sum(map(_is_converted, dates)), sum(map(_is_left_as_text, dates))
+    converted = sum(map(_is_converted, dates))
+    left = sum(map(_is_left_as_text, dates))
     answer = draft.mapping.answers.get(HALF_CONVERTED)
     if not (converted and left) or answer == "keep":
         return set()

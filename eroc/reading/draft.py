@@ -22,7 +22,9 @@ from eroc.study.definition import Predictor, Study
 from eroc.study.spelling import header_key, value_key
 from eroc.study.words import Words
 
-UNKNOWN, REFUSED, OUTSIDE = "Unknown", "Refused", "Outside the model"
+UNKNOWN = "Unknown"
+REFUSED = "Refused"
+OUTSIDE = "Outside the model"
 FEWEST_TO_JUDGE = 8
 _SMALL_TABLE = 2000
 _ROWS_NAMED = 3
@@ -112,8 +114,8 @@ class Draft:
 
     def positions(self, name: str) -> list[int]:
         """The columns of a field that is not a predictor. Each that the mapping gives it must be there."""
-        for header in self.absent(name):
-            raise ErocError(f"The mapping gives the column '{header}' for {name}, but the file has none.")
+        if absent := self.absent(name):
+            raise ErocError(f"The mapping gives the column '{absent[0]}' for {name}, but the file has none.")
         return [column.position for column in self.candidates.get(name, [])]
 
     def absent(self, name: str) -> list[str]:
@@ -224,7 +226,8 @@ class Draft:
         return [self._account_of(used) for used in sorted(self.used, key=lambda used: used.position)]
 
     def _account_of(self, used: _Used) -> ColumnAccount:
-        cells, header = self.typed(used.position), self.headers[used.position]
+        cells = self.typed(used.position)
+        header = self.headers[used.position]
         tally: Counter[tuple[str, str]] = Counter()
         spellings: dict[str, str] = {}
         for text, meant, count in zip(cells.texts, used.became() if used.became else [], cells.counts, strict=False):

@@ -16,7 +16,10 @@ DAYS_IN = {"days": 1.0, "weeks": 7.0, "months": 365.25 / 12, "years": 365.25}
 TIME_ROLES = ("follow_up", "event_time", "death_time", "total_time")
 
 # The topics of `answers`. A field's name is one too, and takes AS_DOCUMENTED.
-HALF_CONVERTED, LATE_EVENTS, LEFT_OUT, REPEATS = "half-converted dates", "late events", "rows left out", "repeats"
+HALF_CONVERTED = "half-converted dates"
+LATE_EVENTS = "late events"
+LEFT_OUT = "rows left out"
+REPEATS = "repeats"
 AS_DOCUMENTED = "as documented"
 _ANSWERS = {
     HALF_CONVERTED: (r"swap|keep", "swap or keep"),
@@ -47,7 +50,7 @@ class Mapping:
     def confirms(self, name: str) -> bool:
         return self.answers.get(name) == AS_DOCUMENTED
 
-    def entries(self) -> dict[str, Any]:
+    def entries(self) -> dict[str, object]:
         return {key: value for key, value in asdict(self).items() if value and key != "format"}
 
     def to_json(self, study: Study) -> str:
@@ -92,9 +95,9 @@ def _joined(earlier: Any, later: Any) -> Any:
     return later
 
 
-def _with_repeats_joined(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _with_repeats_joined(pairs: list[tuple[str, object]]) -> dict[str, object]:
     """Two pasted answers can share a key, and JSON alone would keep only the second."""
-    record: dict[str, Any] = {}
+    record: dict[str, object] = {}
     for key, value in pairs:
         record[key] = _joined(record.get(key), value)
     return record

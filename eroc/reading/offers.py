@@ -22,7 +22,8 @@ def inversion(draft: Draft, position: int) -> Mapping | None:
 
 def offer(draft: Draft, name: str, positions: list[int], words: str) -> Choice:
     """`words` complete a sentence about the columns."""
-    entry, turned = draft.taking(name, *positions), []
+    entry = draft.taking(name, *positions)
+    turned = []
     for position in positions:
         if codes := inversion(draft, position):
             entry = entry.merged(codes)
@@ -36,7 +37,8 @@ def role_offers(draft: Draft, role: str, positions: list[int]) -> list[Choice]:
     positions = [position for position in positions if draft.nameable(position)]
     if not positions:
         return []
-    name, meaning = outcome.roles[role], role_meaning(draft, role)
+    name = outcome.roles[role]
+    meaning = role_meaning(draft, role)
     together = [offer(draft, name, positions, f"together give {meaning}: any of them counts")]
     alone = [offer(draft, name, [position], f"gives {meaning}") for position in positions]
     return [*together, *alone] if positions[1:] and role.startswith("event") else alone
@@ -44,7 +46,8 @@ def role_offers(draft: Draft, role: str, positions: list[int]) -> list[Choice]:
 
 def role_meaning(draft: Draft, role: str) -> str:
     outcome = draft.study.outcome
-    event, since = outcome.label, f"the time from {outcome.origin} to"
+    event = outcome.label
+    since = f"the time from {outcome.origin} to"
     return {
         "binary": f"who had {outcome.phrase}",
         "event": f"who had {event}" + (", and counts no death as one" if outcome.competing else ""),

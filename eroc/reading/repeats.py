@@ -54,7 +54,8 @@ def identifier_columns(draft: Draft) -> list[int]:
 def find_copies(draft: Draft, identifiers: dict[int, Array], records: Array) -> Array:
     """The rows to leave out as copies. `records` holds all that was read of each patient."""
     alike = _groups(records)
-    copies, covered = np.zeros(draft.size, bool), np.zeros(draft.size, bool)
+    copies = np.zeros(draft.size, bool)
+    covered = np.zeros(draft.size, bool)
     for position, ids in identifiers.items():
         copies |= _repeated_ids(draft, position, ids, alike)
         covered |= ids != ""

@@ -1,4 +1,7 @@
-"""Three learners, their blend, and the chain of calibrations: complete patients in, log-odds out."""
+"""Three learners, their blend, and the chain of calibrations: complete patients in, log-odds out.
+
+risk = expit(calibrations(sum over learners of weight * log-odds)). `values` is always (patients, predictors).
+"""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -32,7 +35,7 @@ class Learners:
         return [Sweeper(trees, self.bins) for trees in (self.forest, self.booster)]
 
     def net_terms(self, values: Array) -> Array:
-        """What each predictor adds to the elastic net's log-odds."""
+        """(patients, predictors): what each adds to the elastic net's log-odds."""
         owned = self.encoding.owner[:, None] == np.arange(values.shape[1])
         terms: Array = self.encoding.design(values) @ (owned * self.net[1:, None])
         return terms
@@ -75,6 +78,7 @@ class Ensemble:
         return blended
 
     def combine(self, learner_log_odds: Array) -> Array:
+        """From the learners' log-odds (learners, patients) to the final ones (patients)."""
         log_odds = self.blended(learner_log_odds)
         for calibration in self.calibrations:
             log_odds = calibration.apply(log_odds).clip(-MOST_LOG_ODDS, MOST_LOG_ODDS)

@@ -2,6 +2,7 @@
 
 A tree has at most 64 leaves, so a set of leaves is one machine word. For each bin of each predictor, `masks` holds
 the leaves that a patient in that bin can reach. The AND over a patient's predictors leaves one bit: their leaf.
+Scoring by masks in place of branches follows QuickScorer (Lucchese et al. 2015).
 """
 
 from dataclasses import dataclass
@@ -30,7 +31,7 @@ def _count_ones(_context: Any, word: Any) -> Any:
 class Bins:
     """Each predictor's cut points, padded with infinity. A value at a cut point falls in the lower bin."""
 
-    cuts: Array
+    cuts: Array  # (predictors, cut points)
 
     @cached_property
     def starts(self) -> Array:
@@ -38,9 +39,11 @@ class Bins:
         return np.concatenate([[0], np.cumsum(np.isfinite(self.cuts).sum(axis=1) + 1)])
 
     def rows(self, values: Array) -> Array:
+        """(patients, predictors): each value's row in a table of masks."""
         return _mask_rows(self.cuts, self.starts, np.ascontiguousarray(values))
 
     def codes(self, values: Array) -> Array:
+        """(patients, predictors): each value's bin, counted from 0 within its predictor."""
         codes: Array = self.rows(values) - self.starts[:-1]
         return codes
 
@@ -54,7 +57,7 @@ class Trees:
         return _sum_of_leaves(self.masks, self.leaves, rows)
 
     def vectors(self, rows: Array) -> Array:
-        """The output of trees whose leaves each hold a vector."""
+        """(patients, length): the output of trees whose leaves each hold a vector."""
         return _sum_of_vectors(self.masks, self.leaves, rows)
 
 
@@ -82,6 +85,7 @@ def descend(masks: Array, rows: Array, first_tree: int, reached: Array) -> None:
 
 @kernel
 def _leaf(reached: np.uint64) -> Any:
+    """The place of the one set bit. The AND keeps even an empty set, from a damaged file, within the leaves."""
     return trailing_zeros(reached) & np.uint64(MOST_LEAVES - 1)
 
 
@@ -100,6 +104,7 @@ def _sum_of_vectors(masks: Array, leaves: Array, rows: Array) -> Array:
 
 @kernel
 def _sum_of_leaves(masks: Array, leaves: Array, rows: Array) -> Array:
+    """(patients). Every patient goes through one tile of trees before the next tile is loaded."""
     totals = np.zeros(len(rows))
     reached = np.empty(_TREES_PER_TILE, np.uint64)
     for first in range(0, len(leaves), _TREES_PER_TILE):
@@ -125,7 +130,7 @@ def list_leaves(reachable: Array, places: Array) -> int:
         while True:
             for _ in range(_LEAVES_AT_ONCE):
                 places[place] = first + trailing_zeros(left)
-                left &= left - np.uint64(1)
+                left &= left - np.uint64(1)  # clears the lowest set bit
                 place += np.uint64(1)
             if not left:
                 break

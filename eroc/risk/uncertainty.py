@@ -1,4 +1,8 @@
-"""The 95% interval, from draws of a small correction to the log-odds."""
+"""The 95% interval, from draws of a small correction to the log-odds.
+
+A patient's correction in draw d is b d, for their row b of the basis. Its mean square is b M b', where M is the mean
+of d' d, so the draws are summed only once. A complete patient's limits are expit(log-odds +- 1.96 * sqrt(b M b')).
+"""
 
 import math
 from dataclasses import dataclass
@@ -12,7 +16,7 @@ from eroc.risk.population import Completions
 
 
 def correction_basis(design: Array, log_odds: Array) -> Array:
-    """A correction is linear in 1, the log-odds, and the encoded predictors."""
+    """(patients, 2 + columns): a correction is linear in 1, the log-odds, and the encoded predictors."""
     return np.ascontiguousarray(np.column_stack([np.ones(len(design)), log_odds, design]))
 
 

@@ -1,4 +1,7 @@
-"""Parsed TOML or JSON as dataclasses, naming every key that is missing, unknown or mistyped."""
+"""Parsed TOML or JSON as dataclasses, naming every key that is missing, unknown or mistyped.
+
+A shape is a type hint. A parsed value is an `object` until it has been checked against its shape.
+"""
 
 import dataclasses
 import difflib
@@ -14,7 +17,7 @@ FAULTY: Any = object()  # stands for a value that could not be built; None is a 
 _TYPE_WORDS = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
 
 
-def build(shape: Any, value: Any, where: str) -> Any:
+def build(shape: Any, value: object, where: str) -> Any:
     """Turn `value` into `shape`, converting nothing. `where` names the value in messages."""
     builder = Builder()
     built = builder.build(shape, value, where)
@@ -44,7 +47,7 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
 
 @cache
-def field_shapes(shape: type) -> dict[str, Any]:
+def field_shapes(shape: type) -> dict[str, object]:
     return typing.get_type_hints(shape)
 
 
@@ -65,7 +68,7 @@ class Builder:
     def __init__(self) -> None:
         self.faults: list[str] = []
 
-    def build(self, shape: Any, value: Any, where: str) -> Any:
+    def build(self, shape: Any, value: object, where: str) -> Any:
         """The value as `shape`, or FAULTY."""
         if shape is Any:
             return value
@@ -73,7 +76,7 @@ class Builder:
         if member is None:
             self.faults.append(f"{where} must be {_in_words(shape)}, not {value!r}")
             return FAULTY
-        if dataclasses.is_dataclass(member):
+        if isinstance(value, dict) and dataclasses.is_dataclass(member):
             return self.record(member, value, where)
         if isinstance(value, list):
             return self.items(typing.get_args(member)[0], value, where)
@@ -81,7 +84,7 @@ class Builder:
             return self.entries(typing.get_args(member)[1], value, where)
         return value
 
-    def items(self, shape: Any, values: list[Any], where: str) -> Any:
+    def items(self, shape: Any, values: list[object], where: str) -> Any:
         if not dataclasses.is_dataclass(shape):
             built = [self.build(shape, value, where) for value in values]
             return FAULTY if FAULTY in built else built
@@ -89,15 +92,15 @@ class Builder:
         built = [self.build(shape, value, _place(where, value, number)) for number, value in enumerate(values, 1)]
         return [record for record in built if record is not FAULTY]
 
-    def entries(self, shape: Any, table: dict[str, Any], where: str) -> Any:
+    def entries(self, shape: Any, table: dict[str, object], where: str) -> Any:
         built = {key: self.build(shape, value, f"{where}.{key}") for key, value in table.items()}
         return FAULTY if FAULTY in built.values() else built
 
-    def record(self, shape: Any, table: dict[str, Any], where: str, **given: Any) -> Any:
+    def record(self, shape: Any, table: dict[str, object], where: str, **given: object) -> Any:
         fields = self.fields(shape, table, where, **given)
         return FAULTY if FAULTY in fields.values() else shape(**fields)
 
-    def fields(self, shape: Any, table: dict[str, Any], where: str, **given: Any) -> dict[str, Any]:
+    def fields(self, shape: Any, table: dict[str, object], where: str, **given: object) -> dict[str, Any]:
         """The arguments of the dataclass `shape`, each built or FAULTY. Those `given` are not keys of the table."""
         shapes = {key: hint for key, hint in field_shapes(shape).items() if key not in given}
         fields = dict(given)
@@ -117,7 +120,7 @@ class Builder:
         return fields
 
 
-def _fits(shape: Any, value: Any) -> bool:
+def _fits(shape: Any, value: object) -> bool:
     # Not isinstance, which takes true for a whole number.
     return type(value) is parsed_type(shape) or (shape is float and type(value) is int)
 
@@ -127,6 +130,6 @@ def _in_words(shape: Any) -> str:
     return " or ".join(_TYPE_WORDS.get(kind, "a table") for kind in written)
 
 
-def _place(where: str, record: Any, number: int) -> str:
+def _place(where: str, record: object, number: int) -> str:
     name = record.get("name") if isinstance(record, dict) else None
     return f"{where}.{name}" if isinstance(name, str) else f"{where}[{number}]"

@@ -15,8 +15,6 @@ from eroc.study.notation import StudyBuilder, with_text_levels
 from eroc.study.rules import broken_rules
 
 BUILT_IN = Path(__file__).with_name("eroc.toml")
-# These break no rule, so the rest of a study can be checked when its own are faulty.
-_STAND_INS: dict[str, Any] = {"title": "", "outcome": Outcome(label="", event="")}
 # The built-in study as earlier releases stored it. Its predictors and their levels have not changed.
 _EARLIER_BUILT_IN = {"7368f4fa389065f98b0f96e6ded3c25a1bdec0019668c097147e432836135354"}
 
@@ -44,7 +42,7 @@ def stored_study(source: dict[str, Any]) -> Study:
     return dataclasses.replace(parse_study(_without(source, "source") | {"predictors": predictors}), source=source)
 
 
-def _without(table: dict[str, Any], key: str) -> dict[str, Any]:
+def _without(table: dict[str, object], key: str) -> dict[str, object]:
     """Unless it holds a table, which is the rest of a dotted name."""
     return {name: value for name, value in table.items() if name != key or isinstance(value, dict)}
 
@@ -56,13 +54,17 @@ def parse_study(source: dict[str, Any]) -> Study:
     tables = _predictor_tables(builder, source)
     predictors = [_predictor(builder, name, keys) for name, keys in tables.items()]
     fields["predictors"] = [predictor for predictor in predictors if predictor is not FAULTY]
-    study = Study(**_STAND_INS | {key: value for key, value in fields.items() if value is not FAULTY})
+    sound = {key: value for key, value in fields.items() if value is not FAULTY}
+    # These stand-ins break no rule, so the rest of a study can be checked when its own are faulty.
+    sound.setdefault("title", "")
+    sound.setdefault("outcome", Outcome(label="", event=""))
+    study = Study(**sound)
     refuse([*builder.faults, *broken_rules(study, list(tables))])
     examples = [with_text_levels(example, study.predictors) for example in study.examples]
     return dataclasses.replace(study, examples=examples)
 
 
-def _predictor_tables(builder: StudyBuilder, source: dict[str, Any]) -> dict[str, Any]:
+def _predictor_tables(builder: StudyBuilder, source: dict[str, object]) -> dict[str, object]:
     # A misspelt heading is already reported as an unknown key.
     table = source.get("predictors", source.get(nearest("predictors", source)))
     if isinstance(table, dict) and table:
@@ -71,7 +73,7 @@ def _predictor_tables(builder: StudyBuilder, source: dict[str, Any]) -> dict[str
     return {}
 
 
-def _predictor(builder: StudyBuilder, name: str, keys: Any) -> Any:
+def _predictor(builder: StudyBuilder, name: str, keys: object) -> Any:
     where = f"study.predictors.{name}"
     if not isinstance(keys, dict):
         return builder.build(Predictor, keys, where)  # for its message

@@ -9,24 +9,24 @@ from eroc.study.building import Builder, field_shapes, members, parsed_type
 from eroc.study.definition import Example, Predictor
 from eroc.study.rules import KINDS
 
-Entries = Iterator[tuple[str, Any]]
+Entries = Iterator[tuple[str, object]]
 
 
 class StudyBuilder(Builder):
     """For study files alone: the files that a program writes stay strict."""
 
-    def items(self, shape: Any, values: list[Any], where: str) -> Any:
+    def items(self, shape: Any, values: list[object], where: str) -> Any:
         return super().items(shape, [as_text(value) for value in values] if shape is str else values, where)
 
-    def entries(self, shape: Any, table: dict[str, Any], where: str) -> Any:
+    def entries(self, shape: Any, table: dict[str, object], where: str) -> Any:
         return super().entries(shape, self._once_each(_dotted(table, shape), where), where)
 
-    def predictor_tables(self, table: dict[str, Any], where: str) -> dict[str, Any]:
+    def predictor_tables(self, table: dict[str, object], where: str) -> dict[str, object]:
         """Each predictor's keys, under its whole name."""
         return self._once_each((entry for name, keys in table.items() for entry in _predictors(name, keys)), where)
 
-    def _once_each(self, entries: Entries, where: str) -> dict[str, Any]:
-        table: dict[str, Any] = {}
+    def _once_each(self, entries: Entries, where: str) -> dict[str, object]:
+        table: dict[str, object] = {}
         for name, value in entries:
             if name in table:
                 self.faults.append(f"{where} has '{name}' twice, with and without quotes")
@@ -34,7 +34,7 @@ class StudyBuilder(Builder):
         return table
 
 
-def as_text(value: Any) -> Any:
+def as_text(value: object) -> object:
     """A number, true or false as TOML writes it; anything else as it is."""
     is_plain = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
     return str(value).lower() if is_plain else value
@@ -46,15 +46,15 @@ def with_text_levels(example: Example, predictors: list[Predictor]) -> Example:
     return Example(example.name, patient)
 
 
-def _dotted(table: dict[str, Any], shape: Any, prefix: str = "") -> Entries:
+def _dotted(table: dict[str, object], shape: Any, prefix: str = "") -> Entries:
     for key, value in table.items():
-        if _is_too_deep(value, shape):
+        if isinstance(value, dict) and _is_too_deep(value, shape):
             yield from _dotted(value, shape, f"{prefix}{key}.")
         else:
             yield prefix + key, value
 
 
-def _is_too_deep(value: Any, shape: Any) -> bool:
+def _is_too_deep(value: object, shape: Any) -> bool:
     """Whether `value` has more layers of tables than `shape`, so that its keys must be the rest of a name."""
     if not (isinstance(value, dict) and value):
         return False
@@ -66,7 +66,7 @@ def _is_too_deep(value: Any, shape: Any) -> bool:
     return all(isinstance(inner, dict) for inner in value.values())  # a record has some plain key
 
 
-def _predictors(name: str, keys: Any) -> Entries:
+def _predictors(name: str, keys: object) -> Entries:
     """`age` and `age.group` can both be predictors, and TOML then puts one inside the other."""
     if not isinstance(keys, dict):
         yield name, keys
@@ -79,12 +79,12 @@ def _predictors(name: str, keys: Any) -> Entries:
         yield from _predictors(f"{name}.{key}", keys[key])
 
 
-def _continues_name(key: str, keys: dict[str, Any]) -> bool:
+def _continues_name(key: str, keys: dict[str, object]) -> bool:
     is_field = key in field_shapes(Predictor)
     if all(isinstance(value, dict) for value in keys.values()):
         return not is_field or _holds_predictor(keys[key])
     return not is_field and _holds_predictor(keys[key])
 
 
-def _holds_predictor(value: Any) -> bool:
+def _holds_predictor(value: object) -> bool:
     return isinstance(value, dict) and (value.get("kind") in KINDS or any(map(_holds_predictor, value.values())))

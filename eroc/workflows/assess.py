@@ -1,6 +1,6 @@
 """One patient's answers, checked, scored and explained."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,7 +20,7 @@ class Unfinished:
 
 
 def assess(
-    model: Model, answers: Mapping[str, Answer], clear_months: str = "", carried: Sequence[str] = ()
+    model: Model, answers: dict[str, Answer], clear_months: str = "", carried: Sequence[str] = ()
 ) -> Assessment | Unfinished:
     """None is Unknown. A predictor left out of `answers` is unanswered, and withholds the risk.
 

@@ -1,4 +1,7 @@
-"""XGBoost's accelerated failure time model (Barnwal, Cho and Hocking 2022)."""
+"""XGBoost's accelerated failure time model (Barnwal, Cho and Hocking 2022).
+
+log(days) = the trees' output + scale * noise, where the noise has a standard distribution.
+"""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +24,7 @@ _SPACE: dict[str, list[Any]] = {
     "max_depth": [1, 2, 3, 4],
     "min_child_weight": [3, 10],
 }
+_BASE_TREES = BoosterSettings(eta=0.1, max_depth=1, gamma=0, colsample_bytree=0.8, min_child_weight=1, subsample=0.75)
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,15 @@ class FailureTimeSettings:
 
 
 def _losses(settings: FailureTimeSettings, predicted: Array | float, log_days: Array, happened: Array) -> Array:
-    z, noise = ((log_days - predicted) / settings.scale).clip(-30, 30), _NOISE[settings.distribution]
+    """Each patient's negative log-likelihood, at z = (log days - predicted) / scale.
+
+    That is -log(density(z) / scale) for an event, and -log(survival(z)) for a censored time.
+    """
+    noise = _NOISE[settings.distribution]
+    z = ((log_days - predicted) / settings.scale).clip(-30, 30)
     losses = np.empty(len(z))
-    losses[happened], losses[~happened] = np.log(settings.scale) - noise.logpdf(z[happened]), -noise.logsf(z[~happened])
+    losses[happened] = np.log(settings.scale) - noise.logpdf(z[happened])
+    losses[~happened] = -noise.logsf(z[~happened])
     return losses
 
 
@@ -52,40 +62,48 @@ def _start(sample: Sample, days: Array, happened: Array, settings: FailureTimeSe
     return Boosting(matrix, objective | tree_parameters(settings.trees, -sample.encoding.signs, seed))
 
 
+def _without_predictors(distribution: str, log_days: Array, happened: Array) -> FailureTimeSettings:
+    """The centre and scale of greatest likelihood."""
+
+    def settings_at(point: Array) -> FailureTimeSettings:
+        centre, log_scale = point
+        return FailureTimeSettings(distribution, float(np.exp(log_scale)), float(centre), _BASE_TREES)
+
+    def loss(point: Array) -> float:
+        settings = settings_at(point)
+        return float(_losses(settings, settings.centre, log_days, happened).mean())
+
+    return settings_at(minimize(loss, [log_days.mean(), 0.0], bounds=[(-5, 20), (-2.5, 2.5)]).x)
+
+
 def _candidates(log_days: Array, happened: Array, seed: int) -> list[FailureTimeSettings]:
     """Scales are fractions of the one that fits without predictors, since predictors can only narrow it."""
-    trees = BoosterSettings(eta=0.1, max_depth=1, gamma=0, colsample_bytree=0.8, min_child_weight=1, subsample=0.75)
-    unadjusted = {}
-    for name in _NOISE:
-        start = [log_days.mean(), 0.0]
-        found = minimize(
-            lambda at, name=name: _losses(
-                FailureTimeSettings(name, np.exp(at[1]), 0, trees), at[0], log_days, happened
-            ).mean(),
-            start,
-            bounds=[(-5, 20), (-2.5, 2.5)],
-        )
-        unadjusted[name] = float(np.exp(found.x[1])), float(found.x[0])
+    unadjusted = {name: _without_predictors(name, log_days, happened) for name in _NOISE}
     candidates = []
     for keys in draw_candidates(_SPACE, 12, np.random.default_rng(seed)):
-        (scale, centre), name = unadjusted[keys["distribution"]], keys.pop("distribution")
-        candidates.append(FailureTimeSettings(name, scale * keys.pop("stretch"), centre, replace(trees, **keys)))
+        start = unadjusted[keys.pop("distribution")]
+        scale = start.scale * keys.pop("stretch")
+        candidates.append(replace(start, scale=scale, trees=replace(start.trees, **keys)))
     return candidates
 
 
 def fit_failure_times(
     sample: Sample, times: Intervals, fold: Array, seed: int
 ) -> tuple[FailureTimes, Array, FailureTimeSettings]:
-    """The tuned model, each patient's out-of-fold log hazards, and the settings."""
-    days, happened = times.days + SHORTEST_DAYS, times.happened
-    log_days, folds = np.log(days), [fold == number for number in np.unique(fold)]
+    """The tuned model, the out-of-fold log hazards (patients, intervals), and the settings."""
+    days = times.days + SHORTEST_DAYS
+    happened = times.happened
+    log_days = np.log(days)
+    folds = [fold == number for number in np.unique(fold)]
     held_matrices = [matrix_of(sample.take(held)) for held in folds]
 
     def runs(settings: FailureTimeSettings, count: int) -> list[Boosting]:
         return [_start(sample.take(~held), days[~held], happened[~held], settings, seed) for held in folds[:count]]
 
     def tuned(settings: FailureTimeSettings, count: int) -> tuple[Array, int]:
-        boostings, rows = runs(settings, count), np.concatenate([held.nonzero()[0] for held in folds[:count]])
+        """The held-out losses in the first `count` folds, at the best number of rounds; and that number."""
+        boostings = runs(settings, count)
+        rows = np.concatenate([held.nonzero()[0] for held in folds[:count]])
 
         def loss_after(rounds: int) -> Array:
             predicted = [run.grow(rounds).margin(matrix) for run, matrix in zip(boostings, held_matrices, strict=False)]
@@ -94,7 +112,8 @@ def fit_failure_times(
         return best_rounds(loss_after)
 
     best, rounds = best_with_rounds(_candidates(log_days, happened, seed), tuned, budgets=(1, len(folds)))
-    best, unseen = replace(best, trees=replace(best.trees, rounds=rounds)), np.empty(len(days))
+    best = replace(best, trees=replace(best.trees, rounds=rounds))
+    unseen = np.empty(len(days))
     for run, held, matrix in zip(runs(best, len(folds)), folds, held_matrices, strict=True):
         unseen[held] = run.grow(rounds).margin(matrix)
     trees = _start(sample, days, happened, best, seed).grow(rounds).flattened(sample, best.centre)

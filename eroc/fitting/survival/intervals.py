@@ -1,4 +1,8 @@
-"""Follow-up cut into the intervals of a grid, within each of which a hazard is taken as constant."""
+"""Follow-up cut into the intervals of a grid, within each of which a hazard is taken as constant.
+
+This is the piecewise exponential model (Friedman 1982). A hazard here is the total over one whole interval, so a
+patient's expected events in it are exposure * hazard, and the likelihood has the form of a Poisson one.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,9 +25,9 @@ def day_grid(outcomes: Outcomes) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class Intervals:
-    grid: Array
-    days: Array
-    happened: Array
+    grid: Array  # (intervals + 1): days, from 0
+    days: Array  # (patients)
+    happened: Array  # (patients)
 
     @cached_property
     def last(self) -> Array:
@@ -33,24 +37,27 @@ class Intervals:
 
     @cached_property
     def events(self) -> Array:
-        """By patient and interval."""
+        """(patients, intervals): true where the event came."""
         events: Array = (self.last[:, None] == np.arange(len(self.grid) - 1)) & self.happened[:, None]
         return events
 
     @cached_property
     def exposure(self) -> Array:
-        """The part of each interval for which each patient was at risk."""
+        """(patients, intervals): the part of each interval spent at risk, from 0 to 1."""
         exposure: Array = (self.days[:, None] + SHORTEST_DAYS - self.grid[:-1]) / np.diff(self.grid)
         exposure[self.last[:, None] < np.arange(len(self.grid) - 1)] = 0
         return np.minimum(exposure, 1, out=exposure)
 
     def log_baseline(self, log_hazards: Array | float = 0.0) -> Array:
-        """What to add to these log hazards for each interval to expect the events that it had."""
+        """log(observed / expected), by interval: added to `log_hazards`, it makes each expect the events that it had.
+
+        `log_hazards` broadcasts to (patients, intervals). The small constants keep an empty interval finite.
+        """
         expected = (self.exposure * np.exp(log_hazards)).sum(axis=0)
         baseline: Array = np.log((self.events.sum(axis=0) + 1e-3) / np.maximum(expected, 1e-3 * expected.mean()))
         return baseline
 
     def loss(self, log_hazards: Array) -> float:
-        """The negative log-likelihood, with the baseline fitted."""
+        """The negative log-likelihood, the sum of exposure * h - event * log h, with the baseline of h fitted."""
         fitted = log_hazards + self.log_baseline(log_hazards)
         return float((self.exposure * np.exp(fitted) - self.events * fitted).sum())

@@ -1,7 +1,7 @@
 """Rows under the header that are not patients: the header again, and totals."""
 
 import re
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Set
 from itertools import islice, zip_longest
 
 from eroc.errors import ErocError
@@ -49,7 +49,7 @@ def drop_repeated_headers(body: dict[int, Row], header: Row, recognise: Recognis
     return [f"Passed over {counted(repeats)} that repeated the header."] if repeats else []
 
 
-def drop_totals(body: dict[int, Row], header: Row, aggregates: Mapping[int, Set[int]]) -> list[str]:
+def drop_totals(body: dict[int, Row], header: Row, aggregates: dict[int, set[int]]) -> list[str]:
     """`aggregates` gives, by row number, the columns whose formula sums up the cells above."""
     foot = []
     for at in islice(_upwards(body), _MOST_FOOT_ROWS):

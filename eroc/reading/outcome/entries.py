@@ -43,7 +43,8 @@ class Entry(NamedTuple):
 @lru_cache(maxsize=64)
 def flag_field(outcome: Outcome, role: str) -> Predictor:
     """A yes or no. The event's own column may also say that the patient died without it."""
-    name, subject = outcome.roles[role], "death" if role == "death" else outcome.label
+    name = outcome.roles[role]
+    subject = "death" if role == "death" else outcome.label
     aliases = {"no": ["none", "censored", f"no {subject}"], "yes": [subject]}
     if role == "death" or subject == "death":
         aliases = {"no": [*aliases["no"], "alive", "living"], "yes": ["dead", "died", "deceased", "death"]}
@@ -68,7 +69,8 @@ def read_entries(draft: Draft, roles: Roles) -> dict[str, Entry]:
 
 
 def _unsure(draft: Draft, position: int, name: str, meanings: list[Meaning]) -> Array:
-    cells, event = draft.cells(position, name), draft.study.outcome.label
+    cells = draft.cells(position, name)
+    event = draft.study.outcome.label
     pairs = zip(cells.texts, meanings, strict=True)
     return cells.spread(
         [bool(each.fault) or not (each.understood or says_never(text, event)) for text, each in pairs], bool
@@ -165,7 +167,8 @@ def _dated(draft: Draft, roles: Roles) -> dict[str, list[Entry]]:
 
 
 def _since(draft: Draft, name: str, position: int, dates: DateColumn, start: DateColumn) -> Entry:
-    days, slack = dates.days - start.days, _MONTH / 2 * (dates.month_only.astype(int) + start.month_only)
+    days = dates.days - start.days
+    slack = _MONTH / 2 * (dates.month_only.astype(int) + start.month_only)
     too_early = days < -slack
     draft.refuse(too_early, name, position, f"is before {draft.study.outcome.roles['start_date']}")
     days = np.where(np.isnan(start.days) & ~np.isnan(dates.days), np.inf, days.clip(0))
@@ -174,7 +177,8 @@ def _since(draft: Draft, name: str, position: int, dates: DateColumn, start: Dat
 
 def happened(draft: Draft, position: int, name: str) -> Entry:
     """From a column of dates that nothing is counted from."""
-    cells, event = draft.cells(position, name), draft.study.outcome.label
+    cells = draft.cells(position, name)
+    event = draft.study.outcome.label
     dated = cells.spread([any(read_date(text)[:2]) for text in cells.texts], bool)
     never = cells.spread(
         [says_never(text, event) and at not in cells.faults for at, text in enumerate(cells.texts)], bool
@@ -185,7 +189,8 @@ def happened(draft: Draft, position: int, name: str) -> Entry:
 
 def filled(draft: Draft, position: int) -> Array:
     """Where a column says anything other than no or unknown."""
-    cells, event = draft.cells(position), draft.study.outcome.label
+    cells = draft.cells(position)
+    event = draft.study.outcome.label
     silent = [value_key(text) in {*UNKNOWN_WORDS, "n", "absent"} or says_never(text, event) for text in cells.texts]
     return cells.spread(
         [not (quiet or text_fault(text)) for text, quiet in zip(cells.texts, silent, strict=True)], bool
@@ -194,7 +199,8 @@ def filled(draft: Draft, position: int) -> Array:
 
 def _as_one(draft: Draft, role: str, entries: list[Entry]) -> Entry:
     """Columns that a mapping lists are parts of one whole. Any others must agree, and fill each other's gaps."""
-    name, (merged, *others) = draft.study.outcome.roles[role], entries
+    name = draft.study.outcome.roles[role]
+    merged, *others = entries
     for other in others:
         if name in draft.mapping.columns:
             join = np.fmin if role.endswith(("event_date", "event_time", "start_date")) else np.fmax

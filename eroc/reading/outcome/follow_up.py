@@ -100,7 +100,8 @@ class _Builder:
 
     def _set_aside_censoring_times(self, role: str, flag: str) -> None:
         """A "time to recurrence" that is filled for those without one is the end of their follow-up, or 0."""
-        entry, without = self[role], np.isin(self[flag].values, [NO, DIED])
+        entry = self[role]
+        without = np.isin(self[flag].values, [NO, DIED])
         if entry is self.absent:
             return
         if flag in self.entries:
@@ -116,7 +117,8 @@ class _Builder:
         self.entries[role] = entry._replace(values=np.where(nothing | ends, np.nan, entry.values))
 
     def _ask_for_flag(self, entry: Entry) -> None:
-        label, name = self.outcome.label, self.outcome.event
+        label = self.outcome.label
+        name = self.outcome.event
         if not self.draft.mapping.confirms(name):
             cause = f"{self.draft.header(entry.position)} is filled for everyone, and no column says who had {label}."
             everyone = Choice(f"They all had {label}", Mapping(answers={name: AS_DOCUMENTED}))
@@ -128,7 +130,9 @@ class _Builder:
 
     def _occurrence(self, kind: str) -> tuple[Array, Array]:
         """Whether the event or the death happened, and on which day."""
-        flag, time, date = self[kind], self[f"{kind}_time"], self[f"{kind}_date"]
+        flag = self[kind]
+        time = self[f"{kind}_time"]
+        date = self[f"{kind}_date"]
         clash = np.abs(time.values - _finite(date.values)) > time.slack + date.slack + _DAYS_OF_SLACK
         self._dispute(clash, time.given & date.given, f"{kind}_time", f"{kind}_date")
         said = np.where(flag.values == DIED, NO, flag.values)
@@ -178,7 +182,8 @@ class _Builder:
 
     def _stops_at_event(self, events: Array, event_day: Array, end: Array) -> bool:
         """Whether the follow-up column gives the day of the event, as its documented name does, or runs on."""
-        follow_up, name = self["follow_up"], self.outcome.time
+        follow_up = self["follow_up"]
+        name = self.outcome.time
         slack = follow_up.slack + self["event_time"].slack + self["event_date"].slack + _DAYS_OF_SLACK
         compared = events & follow_up.given & ~np.isnan(event_day)
         if compared.any():
@@ -197,7 +202,8 @@ class _Builder:
         runs_on = compared & (np.abs(follow_up.values - end) <= slack + self["total_time"].slack)
         suspect = self.outcome.competing and runs_on.sum() >= max(_FEWEST_TO_JUDGE, 0.8 * compared.sum())
         if suspect and not self.draft.mapping.confirms(name):
-            header, label = self.draft.header(follow_up.position), self.outcome.label
+            header = self.draft.header(follow_up.position)
+            label = self.outcome.label
             choice = Choice(f"{header} does stop at the {label}", Mapping(answers={name: AS_DOCUMENTED}))
             cause = f"{header} should stop at the {label}, but seems to run on to death or the last contact."
             evidence = f"It does so for {self.draft.where(runs_on)}, of {int(compared.sum()):,} with {label}."

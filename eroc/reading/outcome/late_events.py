@@ -67,7 +67,8 @@ def _in_words(day: datetime.date) -> str:
 
 def with_remedy(draft: Draft, histories: Histories) -> Histories:
     """As the mapping's answer has it, if there is one."""
-    answer, label = draft.mapping.answers.get(LATE_EVENTS, "count"), draft.study.outcome.label
+    answer = draft.mapping.answers.get(LATE_EVENTS, "count")
+    label = draft.study.outcome.label
     late = int(_late(histories).sum())
     lead = f"For {counted(late, 'patient')}, the {label} came after the last contact"
     if answer == "count":
@@ -89,7 +90,8 @@ def with_remedy(draft: Draft, histories: Histories) -> Histories:
 
 
 def ask_about_late_events(draft: Draft, histories: Histories, kept: Array) -> None:
-    outcome, late = draft.study.outcome, _late(histories) & kept
+    outcome = draft.study.outcome
+    late = _late(histories) & kept
     if LATE_EVENTS in draft.mapping.answers or late.sum() < FEWEST_TO_ASK:
         return
 

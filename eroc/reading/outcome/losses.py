@@ -41,7 +41,8 @@ def rate_limits(outcomes: Outcomes, kept: Array, losses: Losses) -> tuple[float,
 
 def ask_about_losses(draft: Draft, outcomes: Outcomes, kept: Array, losses: Losses, remedies: list[Choice]) -> None:
     counting = losses.known | losses.without_event | losses.either_way
-    rate, (low, high) = outcomes.take(kept).rate, rate_limits(outcomes, kept, losses)
+    rate = outcomes.take(kept).rate
+    low, high = rate_limits(outcomes, kept, losses)
     moves = counting.sum() >= FEWEST_TO_ASK and not max(rate - low, high - rate) <= TOLERATED_SHIFT
     blank = (
         losses.blank.sum() >= FEWEST_TO_ASK

@@ -41,8 +41,10 @@ def check_other_signs(draft: Draft, roles: Roles, entries: dict[str, Entry], his
 
 def _check_sign(draft: Draft, role: str, position: int, entries: dict[str, Entry], histories: Histories) -> None:
     """A column such as "Date of local recurrence" must show no event that the outcome lacks, or has later."""
-    outcome, shown = draft.study.outcome, filled(draft, position)
-    without, events = histories.happened == NO, histories.happened == YES
+    outcome = draft.study.outcome
+    shown = filled(draft, position)
+    without = histories.happened == NO
+    events = histories.happened == YES
     if role == "event" and (inversion(draft, position) or not (without & ~shown).any()):
         return  # its word for no is not known
     if not (
@@ -69,7 +71,8 @@ def _check_sign(draft: Draft, role: str, position: int, entries: dict[str, Entry
 
 def _names_a_kind(draft: Draft, position: int) -> bool:
     """As "Distant recurrence" does, and "Smoking relapse" does not."""
-    outcome, words = draft.study.outcome, draft.words(position)
+    outcome = draft.study.outcome
+    words = draft.words(position)
     known = [*event_words(outcome), *outcome.words.get("signs", []), *outcome.words.get("kinds", [])]
     known += ["date", "time", "day", "week", "month", "year", "first", "or", "and", "follow", "up", "during", "event"]
     return words <= mentioned(words, known) | FILLER or draft.headers[position] in draft.mapping.later
@@ -100,7 +103,8 @@ def _numbers(draft: Draft, position: int, unit: str = "days") -> Array:
 def _ask_about_unnamed_times(draft: Draft, roles: Roles, histories: Histories) -> None:
     """Whatever its header, a column may time the event, and so show that the follow-up column does not."""
     outcome = draft.study.outcome
-    events, without = histories.happened == YES, histories.happened == NO
+    events = histories.happened == YES
+    without = histories.happened == NO
     if min(events.sum(), without.sum()) < _FEWEST_TO_JUDGE or draft.mapping.confirms(outcome.time):
         return
     checked = {used.position for used in draft.used}
@@ -140,7 +144,8 @@ def _ask_about_unnamed_deaths(draft: Draft, last: int) -> None:
 
 
 def _ask_about_deaths(draft: Draft, position: int) -> None:
-    texts, name = [text.strip() for text, _ in draft.sample(position)], draft.study.outcome.competing
+    texts = [text.strip() for text, _ in draft.sample(position)]
+    name = draft.study.outcome.competing
     one_period = any(word.isdecimal() for word in draft.words(position)) or "hospital" in draft.words(position)
     if not 1 < len(texts) <= _MOST_VALUES_OFFERED or one_period or not draft.nameable(position):
         return

@@ -37,7 +37,8 @@ def _accepted_forms(draft: Draft) -> str:
 
 def read_outcomes(draft: Draft) -> OutcomeReading | None:
     """None if the file has none that can be read, and then there is a question."""
-    outcome, roles = draft.study.outcome, find_roles(draft)
+    outcome = draft.study.outcome
+    roles = find_roles(draft)
     entries = read_entries(draft, roles)
     recorded = read_histories(draft, entries, _flag_choices(draft, roles))
     binary = entries.get("binary")
@@ -47,7 +48,8 @@ def read_outcomes(draft: Draft) -> OutcomeReading | None:
             return None
         _check_flags(draft, entries)
         return OutcomeReading(Outcomes(binary.values), None, binary.values, entries)
-    outcomes, said = recorded.outcomes(outcome.horizon), recorded.happened
+    outcomes = recorded.outcomes(outcome.horizon)
+    said = recorded.happened
     check_other_signs(draft, roles, entries, recorded)
     if binary:
         _check_binary(draft, entries, outcomes)
@@ -60,7 +62,8 @@ def read_outcomes(draft: Draft) -> OutcomeReading | None:
 
 def _check_flags(draft: Draft, entries: dict[str, Entry]) -> None:
     """An early event is an event."""
-    binary, event = entries["binary"], entries.get("event")
+    binary = entries["binary"]
+    event = entries.get("event")
     if event and (clash := (binary.values == YES) & event.given & (event.values != YES)).any():
         _dispute_binary(draft, clash, binary.given & event.given, binary, event)
 
@@ -101,7 +104,8 @@ def _filled_in(timed: Outcomes, binary: Array) -> Outcomes:
 
 def _ask_for_outcome(draft: Draft, roles: Roles) -> None:
     """One column at a time: the next that a form needs."""
-    outcome, sure = draft.study.outcome, roles.sure
+    outcome = draft.study.outcome
+    sure = roles.sure
     dated = [at for at in draft.free() if kind_of(draft, at) == Kind.DATES]
     offers = {role: roles.possible.get(role, []) for role in outcome.roles if role not in sure}
     if not sure.keys() & {"event", "event_date", "event_time"}:

@@ -96,7 +96,8 @@ def _event_is_death(outcome: Outcome) -> bool:
 
 
 def find_roles(draft: Draft) -> Roles:
-    outcome, roles = draft.study.outcome, Roles(defaultdict(list), defaultdict(list), [])
+    outcome = draft.study.outcome
+    roles = Roles(defaultdict(list), defaultdict(list), [])
     names = {name: role for role, name in outcome.roles.items()}
     for name in names.keys() & draft.mapping.columns.keys():
         roles.sure[names[name]] = draft.positions(name)
@@ -141,7 +142,8 @@ def holds_calendar_years(draft: Draft, position: int) -> bool:
 
 
 def _role(draft: Draft, position: int, documented: str) -> tuple[str, bool]:
-    outcome, words = draft.study.outcome, draft.words(position)
+    outcome = draft.study.outcome
+    words = draft.words(position)
     subjects = [*event_words(outcome), *outcome.words.get("signs", []), *outcome.words.get("start", []), outcome.origin]
     timing = [
         *_DEATH,
@@ -161,7 +163,8 @@ def _role(draft: Draft, position: int, documented: str) -> tuple[str, bool]:
         return "", False
     kind = kind_of(draft, position)
     if kind == Kind.EMPTY:
-        dated, timed = mentioned(words, [*_DATE, "dod"]), unit_named(words)
+        dated = mentioned(words, [*_DATE, "dod"])
+        timed = unit_named(words)
         kind = Kind.DATES if dated else Kind.NUMBERS if timed else Kind.WORDS
     by_kind = {Kind.DATES: _date_role, Kind.NUMBERS: _time_role, Kind.WORDS: _flag_role}
     role, explained = by_kind[kind](outcome, words)
@@ -179,7 +182,8 @@ def _role(draft: Draft, position: int, documented: str) -> tuple[str, bool]:
 def _date_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
     """The role, and the words that it explains."""
     plain = mentioned(words, _DATE) | (words & {"d"})
-    last, death = mentioned(words, [*_LAST, *_FOLLOW_UP]), mentioned(words, _DEATH)
+    last = mentioned(words, [*_LAST, *_FOLLOW_UP])
+    death = mentioned(words, _DEATH)
     if event := mentioned(words, [*event_words(outcome), "dor"]):
         return "event_date", plain | event | mentioned(words, [*_OF_AN_EVENT, "diagnosis"])
     if mentioned(words, outcome.words.get("signs", [])):
@@ -195,9 +199,12 @@ def _date_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
 def _time_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
     timing = mentioned(words, _SPAN).union(*_unit_words(words).values())
     plain = timing | mentioned(words, [*_SINCE, outcome.origin, *outcome.words.get("start", [])])
-    event, free = mentioned(words, event_words(outcome)), mentioned(words, _EVENT_FREE)
-    last, follow_up = mentioned(words, _LAST), mentioned(words, _FOLLOW_UP)
-    overall, death = mentioned(words, _OVERALL), mentioned(words, _DEATH)
+    event = mentioned(words, event_words(outcome))
+    free = mentioned(words, _EVENT_FREE)
+    last = mentioned(words, _LAST)
+    follow_up = mentioned(words, _FOLLOW_UP)
+    overall = mentioned(words, _OVERALL)
+    death = mentioned(words, _DEATH)
     ending = last | follow_up | death | mentioned(words, _CONTACT)
     if free or (event and (timing or "free" in words)):
         explained = event | free | mentioned(words, [*_OF_AN_EVENT, "free", "survival"])
@@ -214,7 +221,8 @@ def _time_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
 
 
 def _flag_role(outcome: Outcome, words: Words) -> tuple[str, Words]:
-    event, plain = mentioned(words, event_words(outcome)), mentioned(words, _OF_AN_EVENT)
+    event = mentioned(words, event_words(outcome))
+    plain = mentioned(words, _OF_AN_EVENT)
     if event and (period := _period_words(outcome, words)):
         return "binary", event | plain | period
     if event:

@@ -36,7 +36,8 @@ class Verdict(StrEnum):
 
 
 def verdict(exclusion: Exclusion, text: str) -> Verdict:
-    key, plain = value_key(text[:_LONGEST_TEXT]), " ".join(text[:_LONGEST_TEXT].casefold().split())
+    key = value_key(text[:_LONGEST_TEXT])
+    plain = " ".join(text[:_LONGEST_TEXT].casefold().split())
     if key in UNKNOWN_WORDS or key == "-":
         return Verdict.BLANK
     if key in ("outside", "eligible"):  # as a mapping says it
@@ -86,7 +87,8 @@ def _is_named(draft: Draft, exclusion: Exclusion, position: int) -> bool:
 
 def _shows(draft: Draft, exclusion: Exclusion, position: int) -> bool:
     """Whether the values make up for a header that has other words, or none of the exclusion's."""
-    words, named = draft.words(position), named_field(draft.study, draft.headers[position])
+    words = draft.words(position)
+    named = named_field(draft.study, draft.headers[position])
     if mentioned(words, exclusion.unless) or (named and named.field in OPTIONAL_HEADERS):
         return False
     if mentioned(words, exclusion.words) and (exclusion.outside or exclusion.expected):
@@ -119,7 +121,8 @@ def _fault(text: str) -> str:
 
 
 def _apply(draft: Draft, exclusion: Exclusion, position: int, named: bool) -> None:
-    cells, header = draft.cells(position, exclusion.name), draft.headers[position]
+    cells = draft.cells(position, exclusion.name)
+    header = draft.headers[position]
     verdicts = [verdict(exclusion, text) for text in cells.texts]
     outside = cells.spread([each == Verdict.OUT for each in verdicts], bool)
     draft.refuse(outside, header, position, f"is outside the model: {exclusion.message}", outside=True)
@@ -163,7 +166,8 @@ def _ask_about_finding_in_header(draft: Draft, exclusion: Exclusion, position: i
     found = verdict(exclusion, header.replace("_", " "))
     if found not in (Verdict.OUT, Verdict.INSIDE) or mentioned(draft.words(position), exclusion.unless):
         return
-    cells, marks = draft.typed(position), _TICKED if found == Verdict.OUT else _NOT_TICKED
+    cells = draft.typed(position)
+    marks = _TICKED if found == Verdict.OUT else _NOT_TICKED
     marked = cells.spread([value_key(text) in marks for text in cells.texts], bool)
     subtype = found == Verdict.INSIDE and 3 * marked.sum() > draft.size > 3  # most have no "Signet ring" cells
     if (
@@ -184,11 +188,12 @@ def _ask_about_word(draft: Draft, exclusion: Exclusion, position: int, verdicts:
     """One unfamiliar word for many patients, beside familiar ones, is a class of its own."""
     cells = draft.typed(position)
     count, place = max(
-        (count * (each == Verdict.UNFAMILIAR), place)
+        (count if each == Verdict.UNFAMILIAR else 0, place)
         for place, (count, each) in enumerate(zip(cells.counts, verdicts, strict=True))
     )
     if count >= _FEWEST_IN_CLASS and not mere_slips(count, draft.size):
-        text, rows = cells.texts[place].strip(), cells.which == place
+        text = cells.texts[place].strip()
+        rows = cells.which == place
         meanings = {"eligible": "are eligible", "outside": "are outside the model: leave them out"}
         choices = [
             Choice(f"Those with {quoted(text)} {words}", Mapping(codes={draft.headers[position]: {text: meant}}))
@@ -221,17 +226,21 @@ def ask_whether_later(draft: Draft, exclusion: Exclusion, position: int, outcome
     settled = draft.headers[position] in draft.mapping.headers(exclusion.name)
     if settled or not exclusion.later or any(question.name == exclusion.name for question in draft.questions):
         return
-    cells, known = draft.cells(position, exclusion.name), ~np.isnan(outcomes.status)
+    cells = draft.cells(position, exclusion.name)
+    known = ~np.isnan(outcomes.status)
     marked = cells.spread([verdict(exclusion, text) == Verdict.OUT for text in cells.texts], bool) & known
-    happened, count = outcomes.status == EVENT, int(marked.sum())
+    happened = outcomes.status == EVENT
+    count = int(marked.sum())
     if count < _FEWEST_MARKED or not (others := known & ~marked).any():
         return
-    share, usual = happened[marked].mean(), happened[known].mean()
+    share = happened[marked].mean()
+    usual = happened[known].mean()
     error = np.sqrt(usual * (1 - usual) * (1 / count + 1 / others.sum()))
     timeless = mentioned(draft.words(position), exclusion.later)
     # Too few events are as telling as too many: the column may hold the events that the outcome's own lacks.
     if abs(share - happened[others].mean()) > _Z_OF_SUSPICION * error and (timeless or share > 0.9):
-        outcome, header = draft.study.outcome, draft.header(position)
+        outcome = draft.study.outcome
+        header = draft.header(position)
         at_start = f"{header} was known at {outcome.origin}: leave those patients out"
         choices = [
             _in_follow_up(draft, position),

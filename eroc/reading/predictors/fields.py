@@ -37,7 +37,8 @@ def read_fields(draft: Draft) -> None:
                 out_of = draft.typed(main.position).spread([meaning.out_of for meaning in meanings])
                 totals[predictor.at_most] = main.position, out_of
     for predictor in study.predictors:
-        name, main = predictor.name, mains[predictor.name]
+        name = predictor.name
+        main = mains[predictor.name]
         if name in totals:
             _take_totals(draft, predictor, *totals[name], values[name])
         if main:

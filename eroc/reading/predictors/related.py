@@ -38,8 +38,10 @@ def _turned_round(column: Bearing) -> Bearing:
 
 
 def apply_bearing(draft: Draft, predictor: Predictor, main: int, column: Bearing, values: Array, combine: bool) -> None:
-    cells, position = draft.typed(column.position), column.position
-    least, most = cells.spread([meaning.value for meaning in column.least]), cells.spread(column.most)
+    cells = draft.typed(column.position)
+    position = column.position
+    least = cells.spread([meaning.value for meaning in column.least])
+    most = cells.spread(column.most)
     if predictor.kind == "number":  # 66 and 66.4 are one age
         least, most = np.floor(least), np.ceil(most)
     top = len(predictor.levels) - 1 if predictor.levels else math.inf
@@ -87,7 +89,8 @@ def _became(predictor: Predictor, column: Bearing) -> list[str]:
 
 
 def _choices(draft: Draft, predictor: Predictor, main: int, column: Bearing) -> list[Choice]:
-    name, other = predictor.name, column.position
+    name = predictor.name
+    other = column.position
     if column.is_rival:
         return [offer(draft, name, [position], f"gives {predictor.label}") for position in (main, other)]
     if column.rule.part:
@@ -104,8 +107,10 @@ def combining(draft: Draft, predictor: Predictor, positions: list[int]) -> Choic
 
 def _ask_about_codes(draft: Draft, predictor: Predictor, column: Bearing) -> None:
     """A few values that nobody can read are codes. Many are free text, dates or measurements of something else."""
-    position, (low, *_, high) = column.position, predictor.levels
-    texts, header = [text.strip() for text, _ in draft.sample(position)], draft.headers[position]
+    position = column.position
+    low, *_, high = predictor.levels
+    texts = [text.strip() for text, _ in draft.sample(position)]
+    header = draft.headers[position]
     if codes := bare_codes(draft, position):
         choices = code_choices(predictor, "", codes, lambda meanings: Mapping(codes={header: meanings}))
     else:
