@@ -91,10 +91,11 @@ def _life_table(patients: Patients, bag: Array, members: Array, scratch: Scratch
 @kernel
 def _histogram(patients: Patients, bag: Array, members: Array, column: int, scratch: Scratch) -> np.uint64:
     """Fill `exits` and `events`. Gives a bit for each occupied bin: only those are cleared, and later read."""
+    codes = patients.codes[column]
     occupied = np.uint64(0)
     for patient in members:
         if bag[patient]:
-            code = patients.codes[column, patient]
+            code = codes[patient]
             bit = np.uint64(1) << np.uint64(code)
             if not occupied & bit:
                 scratch.exits[code] = 0.0

@@ -125,6 +125,8 @@ def _leaf_hazards(patients: Patients, bag: Array, members: Array, hazard: Array)
     observed = np.zeros(len(hazard))
     expected = np.zeros(len(hazard))
     for patient in members:
+        if not bag[patient]:
+            continue
         if patients.happened[patient]:
             observed[patients.last[patient]] += bag[patient]
         for interval in range(len(hazard)):
