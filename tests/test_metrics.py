@@ -74,7 +74,7 @@ def test_intervals_cover_the_truth_under_censoring():
     for seed in range(60):
         risk, _, censored = simulate(300, seed)
         measured = performance(censored, risk, seed, resamples=200)
-        covered.append([measured[name].low < truth < measured[name].high for name, truth in truths.items()])
+        covered.append([vars(measured)[name].low < truth < vars(measured)[name].high for name, truth in truths.items()])
     assert np.mean(covered, axis=0).min() >= 0.85
     assert np.mean(covered) < 0.99
 
@@ -164,7 +164,7 @@ def test_follow_up_that_never_reaches_the_horizon_gives_no_figure():
     outcomes = Outcomes(status, days, 365)
     with pytest.raises(ErocError, match="No patient was followed for 365 days"):
         censoring_weights(outcomes)
-    assert np.isnan(list(performance(outcomes, np.linspace(0.1, 0.9, 100), 1).values())).all()
+    assert np.isnan(list(vars(performance(outcomes, np.linspace(0.1, 0.9, 100), 1)).values())).all()
     one_followed = Outcomes(status, np.r_[days[:-1], 365], 365)
     assert weighted_mean(one_followed.event, censoring_weights(one_followed)) == pytest.approx(0.2)
 

@@ -1,3 +1,4 @@
+from argparse import Namespace
 import json
 import re
 
@@ -82,7 +83,7 @@ def test_the_updated_folder_names_its_parent_and_knows_its_own_patients(command,
     assert command("validate", *again, tmp_path / "new")[0] == 2
     assert "holds patients' rows" in command("update", *again, tmp_path / "report")[2]
     for rows, alike in [(frame[3:], True), (cohort.tail(600), False)]:
-        assert record_of(updated, read_cohort(Table(rows), model.study), "", 0)["nearly_seen"] == alike
+        assert record_of(updated, read_cohort(Table(rows), model.study), "", 0).nearly_seen == alike
     assert command("update", tmp_path / "in.csv", "--out", REFERENCE_MODEL)[0] == 2
 
 
@@ -98,15 +99,15 @@ def test_advice_explains_every_interval_that_seems_to_disagree(model, cohort):
         comparison = compare_lines(scores, outcomes, seed)
         method = comparison.recommended
         measures = performance(outcomes, risk, seed, 100)
-        figures = as_data({"recommendation": comparison.recommendation, "seen_before": ""})
-        [said] = recommendation_sentences(figures, as_data(measures))
+        figures = Namespace(recommendation=comparison.recommendation, seen_before="")
+        [said] = recommendation_sentences(figures, measures)
         assert said.startswith(
             {"none": "No change", "intercept": "A new intercept is", "slope": "A new intercept and"}[method]
         )
-        assert ("too cautious" in said) == (measures["calibration_slope"].low > 1 and method != "slope")
-        assert ("too extreme" in said) == (measures["calibration_slope"].high < 1 and method != "slope")
-        assert ("too low" in said) == (measures["observed_expected"].low > 1 and method == "none")
-        assert ("too high" in said) == (measures["observed_expected"].high < 1 and method == "none")
+        assert ("too cautious" in said) == (measures.calibration_slope.low > 1 and method != "slope")
+        assert ("too extreme" in said) == (measures.calibration_slope.high < 1 and method != "slope")
+        assert ("too low" in said) == (measures.observed_expected.low > 1 and method == "none")
+        assert ("too high" in said) == (measures.observed_expected.high < 1 and method == "none")
         assert not ("no significant evidence" in said and "look" in said)
         assert all(float(p) >= 0.025 for p in re.findall(r"p is (\S+), and must be under 0.025", said))
         explained += "look" in said

@@ -54,9 +54,9 @@ def test_sample_sizes_match_the_published_example():
     """Riley et al. (2021): prevalence 0.018, C 0.8, log-odds N(-5, 2.5): 4,252 for C and about 4,555 for the slope."""
     log_odds = np.random.default_rng(2).normal(-5, 2.5, 1_000_000)
     sizes = validation_sizes(0.018, 0.8, log_odds)
-    assert sizes["auc"] == pytest.approx(4252, rel=0.005)
-    assert sizes["calibration_slope"] == pytest.approx(4555, rel=0.02)
-    assert validation_sizes(0.5, 0.8, log_odds)["observed_expected"] == pytest.approx(385, abs=1)
+    assert sizes.auc == pytest.approx(4252, rel=0.005)
+    assert sizes.calibration_slope == pytest.approx(4555, rel=0.02)
+    assert validation_sizes(0.5, 0.8, log_odds).observed_expected == pytest.approx(385, abs=1)
 
 
 def test_thresholds_agree_with_a_confusion_matrix():
@@ -92,7 +92,7 @@ def test_a_censored_cohort_recovers_the_truth(model, cohort):
         "auc": roc_auc_score(recurred, model.score(cohort)),
     }
     for name, truth in truths.items():
-        assert measures[name].low < truth < measures[name].high
+        assert vars(measures)[name].low < truth < vars(measures)[name].high
 
 
 def test_patients_outside_the_model_are_reported_apart(model, cohort):
@@ -101,7 +101,7 @@ def test_patients_outside_the_model_are_reported_apart(model, cohort):
     assert result.result.flow.patients == 200
     [group] = result.result.outside
     expected = roc_auc_score(frame["early_recurrence"][:100] == "yes", model.score(frame.head(100)))
-    assert (group.patients, group.measures["auc"]["estimate"]) == (100, pytest.approx(expected))
+    assert (group.patients, group.measures.auc.estimate) == (100, pytest.approx(expected))
     assert "for adenocarcinoma) | 100" in to_markdown(result.report)
 
 
