@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+RUNTIME := .venv/.runtime
+TOOLS := .venv/.tools
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 PIN := uv pip compile --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins"
 
-.PHONY: setup run test integration lint format pins
+.PHONY: install setup run test integration lint format pins
 
-setup: $(INSTALLED)
+install: $(RUNTIME)
 
-run: setup
+# With the development tools.
+setup: $(TOOLS)
+
+run: install
 	$(BIN)/eroc serve $(ARGS)
 
 # Two workers with one thread each; a file stays on one worker so that its fixtures are built once.
@@ -37,7 +41,11 @@ $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else "EROC needs Python 3.11+: set PYTHON to one")'
 	$(PYTHON) -m venv .venv
 
-$(INSTALLED): requirements.txt requirements-dev.txt | $(BIN)/pip
-	$(BIN)/python -m pip install --requirement requirements.txt --requirement requirements-dev.txt
+$(RUNTIME): requirements.txt pyproject.toml | $(BIN)/pip
+	$(BIN)/python -m pip install --requirement requirements.txt
 	$(BIN)/python -m pip install --no-deps --editable .
+	touch $@
+
+$(TOOLS): requirements-dev.txt | $(RUNTIME)
+	$(BIN)/python -m pip install --requirement requirements-dev.txt
 	touch $@
