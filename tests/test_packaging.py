@@ -78,6 +78,14 @@ def test_development_tools_are_pinned_apart_from_the_runtime():
     assert not tools & pins("requirements.txt").keys()
 
 
+@pytest.mark.parametrize(("target", "tools"), [("run", False), ("test", True), ("lint", True), ("integration", True)])
+def test_make_installs_the_tools_only_for_development(target, tools):
+    dry_run = ["make", "--dry-run", "--always-make", target]
+    commands = subprocess.run(dry_run, cwd=ROOT, capture_output=True, text=True, check=True).stdout
+    assert "requirements.txt" in commands
+    assert ("requirements-dev.txt" in commands) == tools
+
+
 def test_the_product_imports_only_what_an_installation_has():
     imported = distributions_imported_by([ROOT / "app.py", *ROOT.glob("eroc/**/*.py"), *ROOT.glob("pages/*.py")])
     assert "streamlit" in imported

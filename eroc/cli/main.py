@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from eroc.cli import markers, predict, serve, train, update, validate
 from eroc.errors import ErocError
+from eroc.versions import VERSION
 
 COMMANDS = {
     "serve": serve,
@@ -22,6 +23,7 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit status: 0 all done; 1 some rows were refused and the rest written; 2 nothing could be done."""
     parser = argparse.ArgumentParser(prog="eroc", description="Calibrated, explained risk of early recurrence.")
+    parser.add_argument("--version", action="version", version=f"eroc {VERSION}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, module in COMMANDS.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)

@@ -115,7 +115,7 @@ def mean_risks(model: Model, index: int, settings: Array) -> list[float]:
 
 
 def _effects(model: Model) -> list[Block]:
-    plots: dict[str, charts.Figure] = {}
+    plots: dict[str, charts.Trace] = {}
     rows = []
     for index, predictor in enumerate(model.study.predictors):
         if predictor.levels:

@@ -1,10 +1,14 @@
 """The charts of the statistical reports, as Plotly data. Lines differ in dash as well as colour."""
 
 import html
+import math
 from collections.abc import Sequence
 from typing import Any
 
-Figure = dict[str, Any]
+from eroc.reports.document import Attributes
+from eroc.reports.document import Figure as Figure
+
+Trace = Attributes
 COLOURS = ((47, 125, 200), (213, 94, 0), (0, 158, 115), (170, 100, 180), (150, 130, 40), (120, 130, 140))
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 GUIDE = {"color": "rgba(128,128,128,0.8)", "width": 1, "dash": "dot"}
@@ -20,12 +24,12 @@ def colour(series: int, opacity: float = 1) -> str:
     return "rgba({},{},{},{})".format(*COLOURS[series % len(COLOURS)], opacity)
 
 
-def axis(title: str, **options: Any) -> dict[str, Any]:
+def axis(title: str, **options: Any) -> Attributes:
     style = {"gridcolor": "rgba(128,128,128,0.18)", "zeroline": False, "automargin": True, "fixedrange": True}
     return {"title": {"text": label(title), "standoff": 10}, **style, **options}
 
 
-def figure(traces: list[Figure], x: dict[str, Any], y: dict[str, Any], height: int = 400, **layout: Any) -> Figure:
+def figure(traces: list[Trace], x: Attributes, y: Attributes, height: int = 400, **layout: Any) -> Figure:
     frame = {
         "template": {},
         "height": height,
@@ -38,12 +42,12 @@ def figure(traces: list[Figure], x: dict[str, Any], y: dict[str, Any], height: i
     return {"data": traces, "layout": {**frame, "xaxis": x, "yaxis": y, **layout}}
 
 
-def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int, shape: str = "linear", **options: Any) -> Figure:
+def line(name: str, x: Sequence[Any], y: Sequence[Any], series: int, shape: str = "linear", **options: Any) -> Trace:
     style = {"color": colour(series), "dash": _DASHES[series % len(_DASHES)], "width": 2.2, "shape": shape}
     return {"type": "scatter", "mode": "lines", "name": label(name), "x": x, "y": y, "line": style, **options}
 
 
-def banded(curves: dict[str, dict[str, Any]]) -> list[Figure]:
+def banded(curves: dict[str, dict[str, Any]]) -> list[Trace]:
     """Each named curve over its 95% band. A click on the legend hides both."""
     traces = []
     for series, (name, band) in enumerate(curves.items()):
@@ -57,10 +61,10 @@ def banded(curves: dict[str, dict[str, Any]]) -> list[Figure]:
 def marked(chart: Figure, x: float) -> Figure:
     """With an upright guide at `x`."""
     shape = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": GUIDE}
-    return chart | {"layout": chart["layout"] | {"shapes": [shape]}}
+    return {"data": chart["data"], "layout": chart["layout"] | {"shapes": [shape]}}
 
 
-def _diagonal() -> Figure:
+def _diagonal() -> Trace:
     return line("", [0, 1], [0, 1], 0, showlegend=False, hoverinfo="skip") | {"line": GUIDE}
 
 
@@ -110,13 +114,16 @@ def bar_chart(values: dict[str, float], title: str, style: str = ".1f") -> Figur
     return figure([{"type": "bar", **bars, **look}], axis(title), y, 90 + 26 * len(values))
 
 
-def panels(plots: dict[str, Figure], y: dict[str, Any], columns: int = 2) -> Figure:
+def panels(plots: dict[str, Trace], y: Attributes, columns: int = 2) -> Figure:
     """Small charts on one vertical scale, each titled under its own axis."""
-    rows, traces, axes = -(-len(plots) // columns), [], {}
+    rows = math.ceil(len(plots) / columns)
+    traces = []
+    axes = {}
     for place, (title, trace) in enumerate(plots.items(), 1):
         suffix = str(place) if place > 1 else ""
         traces.append(trace | {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False})
         kind = {"type": "category", "showgrid": False} if isinstance(trace["x"][0], str) else {}
-        axes[f"xaxis{suffix}"], axes[f"yaxis{suffix}"] = axis(title, **kind), y
+        axes[f"xaxis{suffix}"] = axis(title, **kind)
+        axes[f"yaxis{suffix}"] = y
     grid = {"rows": rows, "columns": columns, "pattern": "independent", "xgap": 0.22, "ygap": 0.5}
     return figure(traces, axes.pop("xaxis"), axes.pop("yaxis"), 40 + 200 * rows, grid=grid, **axes)

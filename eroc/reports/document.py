@@ -3,8 +3,18 @@
 Every string in a block is text, never markup.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict
+
+Attributes = dict[str, Any]  # JSON in Plotly's schema: of a trace, an axis or a layout
+
+
+class Figure(TypedDict):
+    """A chart as Plotly takes it."""
+
+    data: list[Attributes]
+    layout: Attributes
 
 
 @dataclass(frozen=True)
@@ -28,15 +38,33 @@ class Bullets:
 class Grid:
     headers: list[str]
     rows: list[list[str]]
+    title: str = ""  # without one, a report gives it the title of its section or fold
 
 
 @dataclass(frozen=True)
 class Chart:
-    figure: dict[str, Any]  # Plotly's data and layout
+    figure: Figure
     caption: str
 
 
-Block = Text | Note | Bullets | Grid | Chart
+@dataclass(frozen=True)
+class Folded:
+    """Secondary material, closed until the reader opens or prints it."""
+
+    title: str
+    blocks: list["Block"]
+
+
+Block = Text | Note | Bullets | Grid | Chart | Folded
+
+
+def unfolded(blocks: list[Block]) -> Iterator[Block]:
+    """In reading order, with each fold replaced by what it holds."""
+    for block in blocks:
+        if isinstance(block, Folded):
+            yield from unfolded(block.blocks)
+        else:
+            yield block
 
 
 @dataclass(frozen=True)

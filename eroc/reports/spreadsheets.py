@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -26,8 +27,16 @@ def _texts(column: "pd.Series[str]") -> list[str]:
 
 
 def to_csv(frame: pd.DataFrame) -> str:
+    return _written(map(str, frame.columns), zip(*(_texts(column) for _, column in frame.items()), strict=True))
+
+
+def texts_to_csv(headers: list[str], rows: list[list[str]]) -> str:
+    return _written(headers, (map(inert, row) for row in rows))
+
+
+def _written(headers: Iterable[str], inert_rows: Iterable[Iterable[str]]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
-    writer.writerow(inert(str(header)) for header in frame.columns)
-    writer.writerows(zip(*(_texts(column) for _, column in frame.items()), strict=True))
+    writer.writerow(map(inert, headers))
+    writer.writerows(inert_rows)
     return output.getvalue()

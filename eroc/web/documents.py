@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 import eroc.reports
-from eroc.reports.document import Block, Chart, Note, Section
+from eroc.reports.document import Block, Chart, Folded, Note, Section
 from eroc.reports.rendering import block_html
 from eroc.web.markup import literal, show
 
@@ -33,6 +33,10 @@ def folded(title: str) -> ExpanderContainer:
 
 def show_blocks(blocks: list[Block]) -> None:
     for block in blocks:
+        if isinstance(block, Folded):
+            with st.expander(literal(block.title)):  # not `folded`, since a page may have two of one title
+                show_blocks(block.blocks)
+            continue
         if isinstance(block, Chart):
             st.plotly_chart(block.figure, theme=None, config={"displayModeBar": False}, alt=block.caption)
         st.html(block_html(Note(block.caption) if isinstance(block, Chart) else block))

@@ -78,7 +78,14 @@ def describe(model: Model) -> Schema:
     )
     results = _object({"results": {"type": "array", "items": {"$ref": "#/components/schemas/Result"}}})
     error = _object({"error": _text("The cause.")})
-    health = _object({"status": _text("ok"), "model": _text("Name and version."), "notice": _text("Provenance.")})
+    health = _object(
+        {
+            "status": _text("ok"),
+            "version": _text("The software's version."),
+            "model": _text("Name and version."),
+            "notice": _text("Provenance."),
+        }
+    )
     predict = {
         "operationId": "predict",
         "requestBody": {"required": True, **_json("The patients.", request)},

@@ -6,6 +6,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 
 from eroc.errors import ErocError
+from eroc.versions import VERSION
 from eroc.web.admission import RETRY_SECONDS, BusyError, Lane, TooSlowError, Uploads
 from eroc.web.openapi import describe
 from eroc.web.serving import served_model
@@ -21,7 +22,7 @@ _heavy_calls = Lane(threads=1, most_calls=16)  # more threads would only take th
 
 async def health(_request: Request) -> Response:
     model = served_model()
-    return JSONResponse({"status": "ok", "model": model.label, "notice": model.provenance.notice})
+    return JSONResponse({"status": "ok", "version": VERSION, "model": model.label, "notice": model.provenance.notice})
 
 
 async def openapi(_request: Request) -> Response:

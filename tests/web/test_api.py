@@ -5,6 +5,8 @@ from contextlib import closing
 import jsonschema
 import pytest
 
+from eroc.versions import VERSION
+
 
 @pytest.fixture
 def call(server):
@@ -83,3 +85,10 @@ def test_a_bad_request_is_refused_with_its_cause(call, body, status, message):
 
 def test_a_wrong_path_or_method_is_not_answered_with_the_page(call):
     assert (call("predicts")[0], call("predict")[0]) == (404, 405)
+
+
+def test_health_names_the_software_and_the_model_as_described(call, model):
+    _, health = call("health")
+    assert (health["version"], health["model"]) == (VERSION, model.label)
+    described = call("openapi.json")[1]["paths"]["/api/v1/health"]["get"]["responses"]["200"]
+    assert described["content"]["application/json"]["schema"]["properties"].keys() == health.keys()
