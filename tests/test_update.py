@@ -1,6 +1,6 @@
-from argparse import Namespace
 import json
 import re
+from argparse import Namespace
 
 import numpy as np
 import pytest
@@ -19,7 +19,6 @@ from eroc.reading.tables import Table
 from eroc.reports.advice import recommendation_sentences
 from eroc.reports.document import Bullets
 from eroc.reports.update import advice
-from eroc.results.stored import to_json as as_data
 from eroc.workflows.update import update
 from eroc.workflows.validate import validate
 

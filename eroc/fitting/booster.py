@@ -41,7 +41,7 @@ _USUAL = BoosterSettings(eta=0.05, max_depth=2, gamma=0, colsample_bytree=0.4, m
 class Boosting:
     """A booster part-way through training."""
 
-    def __init__(self, matrix: xgboost.DMatrix, parameters: dict[str, Any]) -> None:
+    def __init__(self, matrix: xgboost.DMatrix, parameters: dict[str, object]) -> None:
         self.matrix = matrix
         self.rounds = 0
         self.booster = xgboost.Booster({**parameters, "nthread": 1}, [matrix])
@@ -71,13 +71,13 @@ def matrix_of(sample: Sample) -> xgboost.DMatrix:
     return xgboost.DMatrix(sample.binned, sample.outcome, weight=sample.weight, nthread=1)
 
 
-def tree_parameters(settings: BoosterSettings, signs: Array | None, seed: int) -> dict[str, Any]:
+def tree_parameters(settings: BoosterSettings, signs: Array | None, seed: int) -> dict[str, object]:
     parameters = {key: value for key, value in asdict(settings).items() if key != "rounds"}
     constraints = {} if signs is None else {"monotone_constraints": tuple(signs.tolist())}
     return {**parameters, **constraints, "seed": seed, "seed_per_iteration": True}
 
 
-def logistic_objective(rate: float) -> dict[str, Any]:
+def logistic_objective(rate: float) -> dict[str, object]:
     return {"objective": "binary:logistic", "base_score": min(max(rate, 1e-3), 1 - 1e-3)}
 
 

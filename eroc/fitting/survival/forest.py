@@ -4,7 +4,6 @@ A leaf holds a hazard for each interval, relative to the whole cohort's, and the
 The Python forests for censored times are GPL, and slow.
 """
 
-from eroc.results.settings import SurvivalForestSettings
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +14,7 @@ from eroc.fitting.sample import Sample
 from eroc.fitting.survival.intervals import Intervals
 from eroc.fitting.survival.log_rank import Patients
 from eroc.fitting.survival.trees import LEFT, grow_trees
+from eroc.results.settings import SurvivalForestSettings
 from eroc.risk.trees import Trees
 
 TREES = 300
