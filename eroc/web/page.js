@@ -16,7 +16,17 @@ if (!window.erocListening) {
     letter.querySelector("[role=status]").textContent = copied ? "Copied." : "Not copied: press Ctrl+C.";
   };
 
+  const savePdf = ({ pdf, name }) => {
+    const bytes = Uint8Array.from(atob(pdf), (character) => character.charCodeAt(0));
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([bytes], { type: "application/pdf" }));
+    link.download = name;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000); // some browsers read it only after asking where to save
+  };
+
   document.addEventListener("click", ({ target }) => {
+    if (target.matches(".eroc-pdf")) savePdf(target.dataset);
     if (target.closest(".eroc-copy")) copy(target);
     // On a phone the menu covers the page that was just chosen.
     if (target.closest("[data-testid=stSidebar] a")) {
@@ -30,12 +40,4 @@ if (!window.erocListening) {
   const isDownload = (address) => /\/media\/[0-9a-f]+(\.\w+)?$/.test(address);
   window.fetch = (address, options) =>
     plainFetch(address, isDownload(address) ? { ...options, method: "HEAD" } : options);
-
-  // A download button is disabled for a moment, which drops the focus out of its dialog.
-  document.addEventListener("keydown", ({ key, target }) => {
-    const dialog = document.querySelector(".stDialog [role=dialog]");
-    if (key === "Escape" && dialog && target === document.body) {
-      dialog.querySelector("button[aria-label=Close]")?.click();
-    }
-  });
 }

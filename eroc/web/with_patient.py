@@ -1,7 +1,7 @@
 """What a result offers for the consultation: the patient's view, the letter and the PDF."""
 
+from base64 import b64encode
 from datetime import date
-from functools import partial
 
 import streamlit as st
 
@@ -27,19 +27,9 @@ def _patient_view(assessment: Assessment) -> None:
 
 @st.dialog("Letter and PDF", width="medium", on_dismiss="rerun")
 def _paperwork(assessment: Assessment) -> None:
+    from eroc.reports.handout import handout_pdf  # reportlab loads only when it is needed
+
     today = date.today()
-    st.download_button(
-        "Download the one-page PDF",
-        partial(_pdf, assessment, today),
-        f"risk-handout-{today}.pdf",
-        "application/pdf",
-        on_click="ignore",
-        type="primary",
-    )
+    # The dialog holds the file itself. One fetched at the click could arrive during the next patient's turn.
+    show("pdf", b64encode(handout_pdf(assessment, today)).decode(), f"risk-handout-{today}.pdf")
     show("letter", letter_paragraph(assessment, today))
-
-
-def _pdf(assessment: Assessment, day: date) -> bytes:
-    from eroc.reports.handout import handout_pdf  # reportlab loads only when a PDF is asked for
-
-    return handout_pdf(assessment, day)

@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import pytest
+from network import Network
 from playwright.sync_api import expect, sync_playwright
 from servers import program, serving
 
@@ -21,6 +22,12 @@ def server(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("server")) as server:
         yield server
     assert "Traceback" not in server.log.read_text()
+
+
+@pytest.fixture
+def network(server):
+    with closing(Network(server.url)) as network:
+        yield network
 
 
 # Module scope, since Playwright keeps an event loop running that would disturb other tests.

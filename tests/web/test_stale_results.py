@@ -4,8 +4,8 @@ from contextlib import closing
 
 import pandas as pd
 import pytest
-from network import Network
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 VISIBLE_RISK = ".st-key-card-result .eroc-risk >> visible=true"
 # At every frame, the form's answers beside any risk that can be read.
@@ -22,12 +22,6 @@ WATCH = """() => {
     };
     look();
 }"""
-
-
-@pytest.fixture
-def network(server):
-    with closing(Network(server.url)) as network:
-        yield network
 
 
 @pytest.fixture
@@ -115,3 +109,20 @@ def test_a_dialog_that_arrives_after_another_change_shows_nothing_stale(page, ne
     page.locator(".eroc-letter-text").wait_for(state="attached")
     assert not page.locator(".eroc-letter-text").is_visible()
     expect(page.locator(VISIBLE_RISK)).to_have_text(percent(example | {"vascular_invasion": "no"}))
+
+
+def test_a_pdf_asked_for_in_a_stall_is_saved_at_once_and_never_after_new_patient(page, network, percent, example):
+    page.get_by_role("button", name="Letter and PDF").click()
+    save = page.get_by_role("button", name="Download the one-page PDF")
+    expect(save).to_be_enabled()
+    saved = []
+    page.on("download", lambda download: saved.append(download))
+    network.stall()
+    with page.expect_download(timeout=5000):
+        save.click()
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="New patient").click()
+    network.restore()
+    expect(page.get_by_text("Still to answer: Sex")).to_be_visible()
+    (download,) = saved
+    assert percent(example) in PdfReader(download.path()).pages[0].extract_text()
