@@ -40,4 +40,18 @@ if (!window.erocListening) {
   const isDownload = (address) => /\/media\/[0-9a-f]+(\.\w+)?$/.test(address);
   window.fetch = (address, options) =>
     plainFetch(address, isDownload(address) ? { ...options, method: "HEAD" } : options);
+
+  // Streamlit drops a change made while the connection is down, yet goes on showing it. A new run sends every control.
+  const app = document.querySelector(".stApp");
+  let runOwed = false;
+  const catchUp = () => {
+    const button = document.querySelector(".st-key-unseen-rerun button:enabled");
+    if (app.dataset.testConnectionState !== "CONNECTED") runOwed = true;
+    else if (runOwed && button) {
+      runOwed = false;
+      button.click();
+    }
+  };
+  const connectionAndButtons = { subtree: true, attributeFilter: ["data-test-connection-state", "disabled"] };
+  new MutationObserver(catchUp).observe(app, connectionAndButtons);
 }

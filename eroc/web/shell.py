@@ -14,5 +14,7 @@ _HERE = Path(__file__).parent
 st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide")
 st.html(_HERE / "style.css")
 st.html(f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>", unsafe_allow_javascript=True)
+with st.container(key="unseen-rerun"):
+    st.button("Run again")  # page.js presses it when a lost connection is back
 trial_banner()
 st.navigation(pages(current_model().study), position="top").run()

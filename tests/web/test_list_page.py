@@ -56,7 +56,8 @@ def percents(model, frame):
 
 def test_the_demo_sorts_and_pages_without_scoring_again(app, reference, demo, monkeypatch):
     expected = percents(reference, demo)
-    run(app.button[0].click())
+    (try_demo,) = [button for button in app.button if button.label == "Try the demo list"]
+    run(try_demo.click())
     assert risks_shown(app) == expected
     monkeypatch.setattr(Model, "check", lambda *_: pytest.fail("scored again"))
     monkeypatch.setattr(list_view, "ROWS_PER_PAGE", 5)

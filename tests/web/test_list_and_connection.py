@@ -1,0 +1,49 @@
+"""A list, and a patient opened from it, through corrections and a slow or broken connection."""
+
+import io
+from contextlib import closing
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from test_list_corrections import button, downloaded
+from test_list_page import correct, open_list
+from test_stale_results import VISIBLE_RISK, choose
+
+from eroc.workflows.patient_list import demo_list
+
+# The third subprotocol names the session to resume. Without it the server starts another, as after a restart.
+NEVER_RESUME = """window.WebSocket = class extends WebSocket {
+    constructor(url, protocols) { super(url, protocols.slice(0, 2)); }
+}"""
+
+
+@pytest.fixture
+def patients(reference):
+    return pd.read_csv(io.BytesIO(demo_list(reference)), dtype=str).assign(neoadjuvant="FLOT", margin="R0")
+
+
+@pytest.fixture
+def page(browser, network, patients):
+    with closing(browser.new_page(viewport={"width": 1366, "height": 768})) as page:
+        page.goto(f"{network.url}/patient_list")
+        yield open_list(page, patients)
+
+
+def open_first_patient(page):
+    page.get_by_role("button", name="Explain row 2:").click()
+    button(page, "Open in calculator").click()
+    expect(button(page, "New patient")).to_be_visible()
+    result = page.locator(".st-key-card-result")
+    expect(result).to_contain_text("FLOT")
+    return result
+
+
+def test_an_order_chosen_as_the_connection_broke_arrives_when_it_is_back(page, network, reference, patients):
+    network.stall()
+    page.get_by_role("radio", name="Highest risk").click()
+    page.wait_for_timeout(300)  # for the click to be sent, and so lost
+    network.cut()
+    network.restore()
+    by_risk = reference.predict(patients).risk.sort_values(ascending=False).index
+    expect(page.locator(".eroc-patients .who")).to_have_text(list(patients.id[by_risk]))
