@@ -12,7 +12,7 @@ from eroc.workflows.assess import assess
 model = current_model()
 study = model.study
 form = entries()
-result = assess(model, form.answers(study), form.clear_months, form.carried)
+result = assess(model, form.answers(study), form.clear_months, form.carried(study))
 
 with st.container(key="calculator"):
     questions, answer = st.columns(2, gap="medium")

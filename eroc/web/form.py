@@ -23,19 +23,34 @@ _SCRIPT = Path(__file__).with_name("form.js").read_text(encoding="utf-8")
 
 
 @dataclass(frozen=True)
+class Opened:
+    """A patient as they came from another page."""
+
+    typed: dict[str, str] = field(default_factory=dict)
+    cautions: Sequence[str] = ()
+    source: str = ""  # the key of the file that they came from, if any
+
+
+@dataclass(frozen=True)
 class Entries:
     """What the server last heard that the form holds."""
 
     typed: dict[str, str] = field(default_factory=dict)  # by control; a blank one is left out
     filling: str = ""  # changes whenever the server replaces every answer
-    edit: str = ""  # the browser's name for this state of the form
-    source: str = ""  # the page that the patient was opened from
-    carried: Sequence[str] = ()  # cautions that came with them
+    edit: str = ""  # the name of this state of the form
+    opened: Opened = field(default_factory=Opened)
 
     def answers(self, study: Study) -> dict[str, Answer]:
         """None is Unknown. A blank field is left out."""
         typed = {name: self.typed.get(name, "").strip() for name in study.names}
         return {name: None if text == UNKNOWN else text for name, text in typed.items() if text}
+
+    def carried(self, study: Study) -> list[str]:
+        """The opened patient's cautions. One about an answer, such as FLOT's, holds only while that answer stands."""
+        changed = [each for each in study.predictors if self.typed.get(each.name) != self.opened.typed.get(each.name)]
+        notes = {note.message for predictor in changed for note in predictor.notes}
+        labels = tuple(f"{predictor.label} " for predictor in changed)
+        return [caution for caution in self.opened.cautions if caution not in notes and not caution.startswith(labels)]
 
     @property
     def clear_months(self) -> str:
@@ -51,13 +66,18 @@ def fill_form(study: Study, answers: Mapping[str, Answer], cautions: Sequence[st
     """Replace every answer."""
     typed = {name: UNKNOWN if each is None else str(each) for name, each in answers.items()}
     typed |= {name: text.removesuffix(".0") for name, text in typed.items() if not study[name].levels}
-    st.session_state[ENTRIES] = Entries(typed, secrets.token_hex(8), source=source, carried=tuple(cautions))
+    _replace_patient(Opened(typed, tuple(cautions), source))
 
 
 def forget_patient(source: str) -> None:
     """Empty the form, if its patient came from this source."""
-    if entries().source == source:
-        st.session_state[ENTRIES] = Entries(filling=secrets.token_hex(8))
+    if entries().opened.source == source:
+        _replace_patient(Opened())
+
+
+def _replace_patient(opened: Opened) -> None:
+    name = secrets.token_hex(8)
+    st.session_state[ENTRIES] = Entries(opened.typed, filling=name, edit=name, opened=opened)
 
 
 def end_result() -> None:
@@ -90,15 +110,7 @@ def _receive(study: Study) -> None:
     if not isinstance(sent, dict) or sent.get("filling") != before.filling:  # it is about an earlier patient
         return
     typed = {name: str(sent["typed"][name]) for name in [*study.names, CLEAR_MONTHS] if name in sent["typed"]}
-    now = replace(before, typed=typed, edit=str(sent["edit"]), carried=_still_apply(study, before, typed))
-    st.session_state[ENTRIES] = replace(now, source="", carried=()) if sent.get("cleared") else now
+    now = replace(before, typed=typed, edit=str(sent["edit"]))
+    st.session_state[ENTRIES] = replace(now, opened=Opened()) if sent.get("cleared") else now
     if now.clear_months != before.clear_months:
         st.session_state[CHART_KEY] = OVER_TIME  # the tab where the answer appears
-
-
-def _still_apply(study: Study, before: Entries, typed: Mapping[str, str]) -> list[str]:
-    """A caution about one answer, such as FLOT's, goes when that answer is changed."""
-    changed = [each for each in study.predictors if typed.get(each.name) != before.typed.get(each.name)]
-    notes = {note.message for predictor in changed for note in predictor.notes}
-    labels = tuple(f"{predictor.label} " for predictor in changed)
-    return [caution for caution in before.carried if caution not in notes and not caution.startswith(labels)]

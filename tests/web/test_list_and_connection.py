@@ -47,3 +47,11 @@ def test_an_order_chosen_as_the_connection_broke_arrives_when_it_is_back(page, n
     network.restore()
     by_risk = reference.predict(patients).risk.sort_values(ascending=False).index
     expect(page.locator(".eroc-patients .who")).to_have_text(list(patients.id[by_risk]))
+
+
+def test_a_caution_returns_with_the_answer_that_it_is_about(page):
+    result = open_first_patient(page)
+    choose(page, "Neoadjuvant treatment", "Chemoradiotherapy")
+    expect(result).not_to_contain_text("FLOT")
+    choose(page, "Neoadjuvant treatment", "Chemotherapy")
+    expect(result).to_contain_text("FLOT")
