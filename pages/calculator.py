@@ -3,7 +3,7 @@
 import streamlit as st
 
 from eroc.reports.assessment import Assessment
-from eroc.web.form import CLEAR_MONTHS, draw_form, end_result, entries
+from eroc.web.form import CLEAR_MONTHS, draw_form, end_result, entries, forget_outdated_patient
 from eroc.web.markup import show
 from eroc.web.result import show_result
 from eroc.web.serving import current_model
@@ -11,6 +11,7 @@ from eroc.workflows.assess import assess
 
 model = current_model()
 study = model.study
+forget_outdated_patient()
 form = entries()
 result = assess(model, form.answers(study), form.clear_months, form.carried(study))
 

@@ -16,6 +16,7 @@ from eroc.study.definition import Study
 from eroc.web.corrections import discard_button, draw_dialog, show_corrections
 from eroc.web.documents import show_blocks, style_documents
 from eroc.web.form import forget_patient
+from eroc.web.held_file import held_file, hold_file
 from eroc.web.mapping_panel import mapping_panel
 from eroc.web.markup import literal, show
 from eroc.web.questions import ask, show_answers
@@ -44,12 +45,12 @@ def file_input(
     """
     st.html(_STYLE)
     style_documents()
-    intake: Intake | None = st.session_state.get(f"{key}-file")
+    intake = held_file(key)
     if intake is not None and intake.study is not study:
         forget(key)
         if intake.corrections_held:  # nobody has agreed to lose them
             intake.read_under(study)
-            st.session_state[f"{key}-file"] = intake
+            hold_file(key, intake)
         else:
             intake = None
     if intake is None:
@@ -110,7 +111,8 @@ def _ask_for_file(
     key: str, study: Study, demo: Callable[[], bytes] | None, offer_template: bool, with_outcomes: bool
 ) -> None:
     def take(name: str, content: bytes) -> None:
-        st.session_state[f"{key}-file"] = Intake(study, name, content)
+        forget_patient(key)
+        hold_file(key, Intake(study, name, content))
 
     forms = outcome_forms(study.outcome) if with_outcomes else []
     templates = {f"Excel template: {form.name.lower()}": form.columns for form in forms} or {"Excel template": []}

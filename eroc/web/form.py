@@ -14,6 +14,7 @@ import streamlit as st
 
 from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
+from eroc.web.held_file import held_file
 from eroc.web.markup import markup, show
 
 CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
@@ -29,6 +30,7 @@ class Opened:
     typed: dict[str, str] = field(default_factory=dict)
     cautions: Sequence[str] = ()
     source: str = ""  # the key of the file that they came from, if any
+    revision: int = 0  # of that file
 
 
 @dataclass(frozen=True)
@@ -66,13 +68,21 @@ def fill_form(study: Study, answers: Mapping[str, Answer], cautions: Sequence[st
     """Replace every answer."""
     typed = {name: UNKNOWN if each is None else str(each) for name, each in answers.items()}
     typed |= {name: text.removesuffix(".0") for name, text in typed.items() if not study[name].levels}
-    _replace_patient(Opened(typed, tuple(cautions), source))
+    file = held_file(source)
+    _replace_patient(Opened(typed, tuple(cautions), source, file.revision if file else 0))
 
 
 def forget_patient(source: str) -> None:
     """Empty the form, if its patient came from this source."""
     if entries().opened.source == source:
         _replace_patient(Opened())
+
+
+def forget_outdated_patient() -> None:
+    """Empty the form, if its patient came from a file that has since been corrected or remapped."""
+    opened = entries().opened
+    if (file := held_file(opened.source)) and file.revision != opened.revision:
+        forget_patient(opened.source)
 
 
 def _replace_patient(opened: Opened) -> None:

@@ -55,3 +55,17 @@ def test_a_caution_returns_with_the_answer_that_it_is_about(page):
     expect(result).not_to_contain_text("FLOT")
     choose(page, "Neoadjuvant treatment", "Chemotherapy")
     expect(result).to_contain_text("FLOT")
+
+
+def test_a_correction_to_the_list_takes_its_patient_out_of_the_calculator(page, patients):
+    open_first_patient(page)
+    age = page.get_by_role("textbox", name="Age at surgery")
+    page.get_by_role("link", name="Patient list").click()
+    expect(button(page, "Clear")).to_be_visible()
+    page.get_by_role("link", name="Calculator").click()
+    expect(age).to_have_value(patients.age[0])
+    page.get_by_role("link", name="Patient list").click()
+    correct(page, "Correct row 2:", "Age at surgery", "41")
+    page.get_by_role("link", name="Calculator").click()
+    expect(age).to_have_value("")
+    expect(page.get_by_text("Still to answer: Sex")).to_be_visible()
