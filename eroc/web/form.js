@@ -24,8 +24,9 @@ class Form {
 
   receive(data, setStateValue) {
     this.setStateValue = setStateValue;
-    if (data.filling !== this.filling) {
-      Object.assign(this, { filling: data.filling, edit: data.edit, cleared: false });
+    // A server with no filling has lost its session, and is no reason to lose the answers too.
+    if (this.filling === undefined || (data.filling && data.filling !== this.filling)) {
+      Object.assign(this, { filling: data.filling, edit: data.edit, opened: data.opened });
       this.fill(data.typed);
     }
     if (data.edit === this.edit) this.showProblems(data.problems);
@@ -70,17 +71,17 @@ class Form {
   clear() {
     this.fill({});
     this.showProblems({});
-    this.cleared = true;
+    this.opened = {};
     this.edited(this.element);
   }
 
   send() {
     const given = this.controls.filter((control) => (isTicked(control) ? control.checked : control.value));
     const typed = Object.fromEntries(given.map((control) => [control.name, control.value]));
-    const { filling, edit, cleared } = this;
+    const { filling, edit, opened } = this;
     this.typing = false;
     this.wait(RESEND_PAUSE);
-    this.setStateValue("sent", { filling, edit, cleared, typed, attempt: Date.now() });
+    this.setStateValue("sent", { filling, edit, opened, typed, attempt: Date.now() });
   }
 
   showProblems(problems) {

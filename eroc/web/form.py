@@ -6,7 +6,7 @@ callback that resets them. form.js is the other half.
 
 import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -104,6 +104,7 @@ def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[st
             "typed": now.typed,
             "filling": now.filling,
             "edit": now.edit,
+            "opened": asdict(now.opened),
             "problems": problems,
         },
         on_sent_change=lambda: _receive(study),
@@ -116,11 +117,15 @@ def _markup(study: Study, ask_time_clear: bool) -> str:
 
 
 def _receive(study: Study) -> None:
-    before, sent = entries(), st.session_state[_WIDGET].get("sent")
-    if not isinstance(sent, dict) or sent.get("filling") != before.filling:  # it is about an earlier patient
+    before = entries()
+    sent = st.session_state[_WIDGET].get("sent")
+    if not isinstance(sent, dict):
+        return
+    # A new session has filled in nobody, so takes the browser's word for who is on the form.
+    if before.filling and sent["filling"] != before.filling:  # it is about an earlier patient
         return
     typed = {name: str(sent["typed"][name]) for name in [*study.names, CLEAR_MONTHS] if name in sent["typed"]}
-    now = replace(before, typed=typed, edit=str(sent["edit"]))
-    st.session_state[ENTRIES] = replace(now, opened=Opened()) if sent.get("cleared") else now
+    now = Entries(typed, str(sent["filling"]), str(sent["edit"]), Opened(**sent["opened"]))
+    st.session_state[ENTRIES] = now
     if now.clear_months != before.clear_months:
         st.session_state[CHART_KEY] = OVER_TIME  # the tab where the answer appears

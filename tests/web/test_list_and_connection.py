@@ -69,3 +69,17 @@ def test_a_correction_to_the_list_takes_its_patient_out_of_the_calculator(page, 
     page.get_by_role("link", name="Calculator").click()
     expect(age).to_have_value("")
     expect(page.get_by_text("Still to answer: Sex")).to_be_visible()
+
+
+def test_an_opened_patient_and_their_cautions_outlive_the_servers_session(page, network, reference, patients):
+    result = open_first_patient(page)
+    page.evaluate(f"() => {{ {NEVER_RESUME} }}")
+    network.stall()
+    choose(page, "Resection margin", "R1")
+    network.cut()
+    network.restore()
+    risk = reference.predict(patients.assign(margin="R1")).risk[0]
+    expect(page.locator(VISIBLE_RISK)).to_have_text(f"{risk:.0%}")
+    expect(result).to_contain_text("FLOT")
+    page.get_by_role("link", name="Patient list").click()
+    expect(button(page, "Try the demo list")).to_be_visible()
