@@ -14,6 +14,7 @@ from eroc.reports.spreadsheets import to_csv
 from eroc.reports.workbooks import to_excel
 from eroc.risk.model import Model
 from eroc.web.corrections import start_correcting
+from eroc.web.current_download import current_download
 from eroc.web.markup import markup, show
 from eroc.web.navigation import open_in_calculator
 from eroc.web.questions import show_account
@@ -108,7 +109,7 @@ def _downloads(intake: Intake, patients: PatientList, order: str) -> None:
     }
     with st.container(key=f"list-saved-in-order-{list(ORDERS).index(order) + 1}", horizontal=True, width="content"):
         for label, (suffix, make) in files.items():
-            st.download_button(label, make, f"patient-list.{suffix}", key=f"{KEY}-{suffix}", on_click="ignore")
+            current_download(label, make, f"patient-list.{suffix}", f"{KEY}-{suffix}")
 
 
 def _finder(intake: Intake, patients: PatientList) -> None:

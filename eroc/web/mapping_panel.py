@@ -13,6 +13,7 @@ from eroc.reading.account import Account, Use
 from eroc.reading.mapping import DATE_ORDERS, Mapping, parse_mapping
 from eroc.reading.tables import Table
 from eroc.study.spelling import header_key
+from eroc.web.current_download import current_download
 from eroc.web.markup import show
 from eroc.web.uploads import file_taker
 from eroc.workflows import matching
@@ -133,8 +134,11 @@ class _Panel:
             except ErocError as error:
                 st.session_state[refusal] = str(error)
 
-        st.download_button(
-            "Download this mapping", partial(mapping.to_json, self.study), "mapping.json", on_click="ignore"
+        current_download(
+            "Download this mapping",
+            lambda: mapping.to_json(self.study).encode(),
+            "mapping.json",
+            f"{self.key}-map-save",
         )
         file_taker("Or load a mapping that you saved before", f"{self.key}-map-upload", ["json"], load)
         if refusal in st.session_state:

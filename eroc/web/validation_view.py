@@ -109,12 +109,11 @@ def _report(validation: Validation) -> None:
             "report.html",
             f"{KEY}-report",
         )
-        st.download_button(
+        current_download(
             "Download the predictions",
             lambda: to_csv(validation.predictions).encode(),
             PREDICTIONS,
-            key=f"{KEY}-{PREDICTIONS}",
-            on_click="ignore",
+            f"{KEY}-predictions",
         )
 
 

@@ -83,3 +83,13 @@ def test_an_opened_patient_and_their_cautions_outlive_the_servers_session(page, 
     expect(result).to_contain_text("FLOT")
     page.get_by_role("link", name="Patient list").click()
     expect(button(page, "Try the demo list")).to_be_visible()
+
+
+def test_a_download_straight_after_undo_on_a_slow_line_is_the_list_without_the_correction(page, network, patients):
+    correct(page, "Correct row 2:", "Age at surgery", "41")
+    undo = button(page, "Undo Age at surgery in row 2")
+    expect(undo).to_be_enabled()
+    network.round_trip = 1.2
+    undo.click()
+    page.wait_for_timeout(500)  # the server has the Undo before the click, and the browser its answer after
+    pd.testing.assert_frame_equal(downloaded(page, patients.columns), patients)
