@@ -35,7 +35,7 @@ def open_first_patient(page):
     button(page, "Open in calculator").click()
     expect(button(page, "New patient")).to_be_visible()
     result = page.locator(".st-key-card-result")
-    expect(result).to_contain_text("FLOT")
+    expect(result).to_contain_text("FLOT is scored as chemotherapy")
     return result
 
 
@@ -52,9 +52,9 @@ def test_an_order_chosen_as_the_connection_broke_arrives_when_it_is_back(page, n
 def test_a_caution_returns_with_the_answer_that_it_is_about(page):
     result = open_first_patient(page)
     choose(page, "Neoadjuvant treatment", "Chemoradiotherapy")
-    expect(result).not_to_contain_text("FLOT")
+    expect(result).not_to_contain_text("FLOT is scored as chemotherapy")
     choose(page, "Neoadjuvant treatment", "Chemotherapy")
-    expect(result).to_contain_text("FLOT")
+    expect(result).to_contain_text("FLOT is scored as chemotherapy")
 
 
 def test_a_correction_to_the_list_takes_its_patient_out_of_the_calculator(page, patients):
@@ -80,7 +80,7 @@ def test_an_opened_patient_and_their_cautions_outlive_the_servers_session(page, 
     network.restore()
     risk = reference.predict(patients.assign(margin="R1")).risk[0]
     expect(page.locator(VISIBLE_RISK)).to_have_text(f"{risk:.0%}")
-    expect(result).to_contain_text("FLOT")
+    expect(result).to_contain_text("FLOT is scored as chemotherapy")
     page.get_by_role("link", name="Patient list").click()
     expect(button(page, "Try the demo list")).to_be_visible()
 

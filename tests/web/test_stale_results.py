@@ -44,6 +44,7 @@ def page(browser, network, percent):
         page.goto(f"{network.url}/examples")
         page.get_by_role("button", name="Open in calculator Example 3").click()
         expect(page.locator(VISIBLE_RISK)).to_be_visible()
+        expect(page.locator(".eroc-form")).to_be_visible()
         page.evaluate(WATCH)
         page.evaluate("new Promise(requestAnimationFrame)")
         yield page
