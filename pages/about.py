@@ -5,7 +5,7 @@ import streamlit as st
 from eroc.reports.about import about
 from eroc.web.documents import show_sections, style_documents
 from eroc.web.markup import show
-from eroc.web.serving import current_model
+from eroc.web.server.serving import current_model
 
 model = current_model()
 document = about(model)

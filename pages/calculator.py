@@ -3,10 +3,10 @@
 import streamlit as st
 
 from eroc.reports.assessment import Assessment
-from eroc.web.form import CLEAR_MONTHS, draw_form, end_result, entries, forget_outdated_patient
+from eroc.web.calculator.form import CLEAR_MONTHS, draw_form, end_result, entries, forget_outdated_patient
+from eroc.web.calculator.result import show_result
 from eroc.web.markup import show
-from eroc.web.result import show_result
-from eroc.web.serving import current_model
+from eroc.web.server.serving import current_model
 from eroc.workflows.assess import assess
 
 model = current_model()

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-import eroc.web
+import eroc.web.calculator
 from eroc.reports.assessment import Assessment
 from eroc.reports.waterfall import in_words, waterfall_steps
 from eroc.reports.waterfall_figure import waterfall_figure
 from eroc.web.markup import literal, show
 from eroc.web.navigation import open_in_calculator
-from eroc.web.serving import current_model
+from eroc.web.server.serving import current_model
 from eroc.workflows.assess import assess
 
 model = current_model()
@@ -19,7 +19,7 @@ results = [assess(model, example.patient) for example in study.examples]
 steps = {number: waterfall_steps(result) for number, result in enumerate(results) if isinstance(result, Assessment)}
 all_steps = [step for each in steps.values() for step in each]
 
-st.html(Path(eroc.web.__file__).with_name("examples.css"))
+st.html(Path(eroc.web.calculator.__file__).with_name("examples.css"))
 with st.container(gap="xsmall"):
     show("heading", "Worked examples", study.examples_note)
     show("notice", model.provenance)

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from eroc.web.file_input import file_input
-from eroc.web.list_view import KEY, score, show_list
+from eroc.web.files.file_input import file_input
+from eroc.web.lists.list_view import KEY, score, show_list
 from eroc.web.markup import show
-from eroc.web.serving import current_model
+from eroc.web.server.serving import current_model
 from eroc.workflows.matching import list_fields
 from eroc.workflows.patient_list import demo_list
 

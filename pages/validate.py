@@ -5,17 +5,17 @@ from pathlib import Path
 
 import streamlit as st
 
-import eroc.web
-from eroc.web.file_input import file_input
+import eroc.web.validation
+from eroc.web.files.file_input import file_input
 from eroc.web.markup import show
-from eroc.web.serving import current_model, tried_update
-from eroc.web.validation_view import KEY, offer_model, read, show_validation
+from eroc.web.server.serving import current_model, tried_update
+from eroc.web.validation.validation_view import KEY, offer_model, read, show_validation
 from eroc.workflows.validate import demo_cohort
 
 model = current_model()
 study = model.study
 
-st.html(Path(eroc.web.__file__).with_name("validation.css"))
+st.html(Path(eroc.web.validation.__file__).with_name("validation.css"))
 with st.container(key="document-validate"):
     show("heading", "Validate on your own patients", f"The model tested is {model.label}. {study.population}")
     if update := tried_update():

@@ -11,7 +11,7 @@ import pandas as pd
 import eroc
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import read_table
-from eroc.web.jobs import Job
+from eroc.web.server.jobs import Job
 from eroc.workflows.update import update_options
 from eroc.workflows.validate import validate
 

@@ -9,7 +9,9 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from eroc.locations import APP_ROOT
-from eroc.web import SHELL, serving, validation_view
+from eroc.web import SHELL
+from eroc.web.server import serving
+from eroc.web.validation import validation_view
 
 # The file, words from the true answer to each question in turn, and then its patients and early recurrences.
 COHORTS = [

@@ -1,4 +1,4 @@
-"""The page shell, shared widgets and JSON routes."""
+"""The web app. Here are the shell and what every page uses; each page has a package, as has the server."""
 
 from pathlib import Path
 

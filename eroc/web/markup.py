@@ -21,9 +21,9 @@ def show(part: str, *arguments: object) -> None:
     st.html(str(getattr(_macros("parts"), part)(*arguments)))
 
 
-def markup(name: str, *arguments: object) -> str:
-    """The macro that has a file of its own name."""
-    return str(getattr(_macros(name), name)(*arguments))
+def markup(path: str, *arguments: object) -> str:
+    """The macro that has a file of its own name, such as "calculator/form"."""
+    return str(getattr(_macros(path), path.rpartition("/")[2])(*arguments))
 
 
 @cache

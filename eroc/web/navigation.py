@@ -9,8 +9,8 @@ from eroc.locations import APP_ROOT
 from eroc.reading.reader import check_patients
 from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
-from eroc.web.form import fill_form
-from eroc.web.serving import current_model
+from eroc.web.calculator.form import fill_form
+from eroc.web.server.serving import current_model
 
 _PAGES = APP_ROOT / "pages"
 _CALCULATOR = _PAGES / "calculator.py"

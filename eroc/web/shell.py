@@ -5,8 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 from eroc.web.navigation import pages
-from eroc.web.serving import current_model
-from eroc.web.trial import trial_banner
+from eroc.web.server.serving import current_model
+from eroc.web.update_banner import update_banner
 
 _HERE = Path(__file__).parent
 
@@ -16,5 +16,5 @@ st.html(_HERE / "style.css")
 st.html(f"<script>{(_HERE / 'page.js').read_text(encoding='utf-8')}</script>", unsafe_allow_javascript=True)
 with st.container(key="unseen-rerun"):
     st.button("Run again")  # page.js presses it when a lost connection is back
-trial_banner()
+update_banner()
 st.navigation(pages(current_model().study), position="top").run()

@@ -3,7 +3,7 @@
 import dataclasses
 import json
 
-from eroc.web.form import ENTRIES, Entries
+from eroc.web.calculator.form import ENTRIES, Entries
 
 
 def answer(app, typed):

@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from eroc.errors import ErocError
-from eroc.web.jobs import FAILED, Job, JobFailedError
+from eroc.web.server.jobs import FAILED, Job, JobFailedError
 
 
 def outcome(task):
@@ -57,7 +57,7 @@ def test_jobs_take_turns_and_unwanted_ones_are_dropped(tmp_path):
 def test_the_worker_ends_with_the_server(tmp_path):
     script = """
 import os, pathlib, sys, time
-from eroc.web.jobs import Job
+from eroc.web.server.jobs import Job
 mark = pathlib.Path(sys.argv[1])
 job = Job(lambda: ((mark / str(os.getpid())).touch(), time.sleep(60)))
 job.future.result()

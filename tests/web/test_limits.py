@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import pytest
 from starlette.requests import Request
 
-from eroc.web import admission, privacy, routes
-from eroc.web.jobs import Job, JobFailedError
+from eroc.web.server import admission, privacy, routes
+from eroc.web.server.jobs import Job, JobFailedError
 
 
 @pytest.fixture(autouse=True)

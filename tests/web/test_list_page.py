@@ -16,7 +16,9 @@ from streamlit.testing.v1 import AppTest
 from eroc.locations import APP_ROOT, DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.risk.model import Model
-from eroc.web import SHELL, list_view, serving
+from eroc.web import SHELL
+from eroc.web.lists import list_view
+from eroc.web.server import serving
 from eroc.workflows.patient_list import demo_list
 
 
@@ -118,8 +120,8 @@ def test_another_page_can_take_a_file_with_outcomes():
         import streamlit as st
 
         from eroc.reading.cohort_reader import read_cohort
-        from eroc.web.file_input import file_input
-        from eroc.web.serving import current_model
+        from eroc.web.files.file_input import file_input
+        from eroc.web.server.serving import current_model
 
         def read(intake):
             return read_cohort(intake.table, study).account

@@ -23,8 +23,9 @@ from eroc.reports.letter import letter_paragraph
 from eroc.reports.timeline_figure import timeline_figure
 from eroc.risk.model import NO_CURVE
 from eroc.study.definition import Example
-from eroc.web import SHELL, serving
-from eroc.web.form import CLEAR_MONTHS
+from eroc.web import SHELL
+from eroc.web.calculator.form import CLEAR_MONTHS
+from eroc.web.server import serving
 from eroc.workflows import api
 from eroc.workflows.assess import assess
 
@@ -171,7 +172,7 @@ import os, sys
 from streamlit.testing.v1 import AppTest
 os.environ["EROC_MODEL"] = {str(FOLDER)!r}
 app = AppTest.from_file({str(SHELL)!r}, default_timeout=120)
-from eroc.web.form import ENTRIES, Entries
+from eroc.web.calculator.form import ENTRIES, Entries
 app.session_state[ENTRIES] = Entries({PATIENT | {CLEAR_MONTHS: "6"}!r})
 assert "From now" in app.run().get("plotly_chart")[0].proto.spec
 print(sorted(sys.modules.keys() & {{"scipy.stats", "sklearn", "xgboost", "shap", "reportlab"}}))

@@ -14,8 +14,9 @@ from streamlit.testing.v1 import AppTest
 
 from eroc.locations import APP_ROOT
 from eroc.study.loading import parse_study
-from eroc.web import SHELL, serving
-from eroc.web.form import UNKNOWN
+from eroc.web import SHELL
+from eroc.web.calculator.form import UNKNOWN
+from eroc.web.server import serving
 
 EXAMPLES = str(APP_ROOT / "pages/examples.py")
 PATIENT = {
@@ -172,7 +173,7 @@ import runpy, sys
 from streamlit.testing.v1 import AppTest
 runpy.run_path({str(APP_ROOT / "app.py")!r})
 app = AppTest.from_file({str(SHELL)!r}, default_timeout=120)
-from eroc.web.form import ENTRIES, Entries
+from eroc.web.calculator.form import ENTRIES, Entries
 app.session_state[ENTRIES] = Entries({PATIENT!r})
 assert app.run().get("plotly_chart")
 print(sorted(sys.modules.keys() & {{"sklearn", "xgboost", "shap", "reportlab"}}))

@@ -69,8 +69,8 @@ def test_try_again_is_offered_only_if_the_input_is_not_at_fault(failure, buttons
 from concurrent.futures import Future
 from types import SimpleNamespace
 import streamlit as st
-from eroc.web.jobs import ErocError, JobFailedError
-from eroc.web.waiting import result_of
+from eroc.web.server.jobs import ErocError, JobFailedError
+from eroc.web.validation.waiting import result_of
 st.session_state["job"] = SimpleNamespace(future=Future())
 st.session_state["job"].future.set_exception({failure}("No result"))
 result_of("job", print, "Working")

@@ -10,9 +10,9 @@ from eroc.reports.timeline_figure import timeline_figure
 from eroc.reports.waterfall import Step, waterfall_steps
 from eroc.reports.waterfall_figure import waterfall_figure
 from eroc.risk.model import NO_CURVE
-from eroc.web.form import CHART_KEY, OVER_TIME
+from eroc.web.calculator.form import CHART_KEY, OVER_TIME
+from eroc.web.calculator.with_patient import offer_to_patient
 from eroc.web.markup import show
-from eroc.web.with_patient import offer_to_patient
 
 
 def show_result(assessment: Assessment) -> None:

@@ -6,9 +6,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Mount, Route
 
 from eroc.errors import ErocError
-from eroc.web.admission import RETRY_SECONDS, BusyError, Lane, TooSlowError, Uploads
-from eroc.web.openapi import describe
-from eroc.web.serving import served_model
+from eroc.web.server.admission import RETRY_SECONDS, BusyError, Lane, TooSlowError, Uploads
+from eroc.web.server.openapi import describe
+from eroc.web.server.serving import served_model
 from eroc.workflows.api import TooLargeError, answer, is_small
 
 _PRIVATE = {"Cache-Control": "no-store"}

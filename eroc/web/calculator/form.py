@@ -14,7 +14,7 @@ import streamlit as st
 
 from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
-from eroc.web.held_file import held_file
+from eroc.web.files.held_file import held_file
 from eroc.web.markup import markup, show
 
 CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
@@ -113,7 +113,7 @@ def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[st
 
 @lru_cache(maxsize=8)
 def _markup(study: Study, ask_time_clear: bool) -> str:
-    return markup("form", study, CLEAR_MONTHS if ask_time_clear else "", UNKNOWN)
+    return markup("calculator/form", study, CLEAR_MONTHS if ask_time_clear else "", UNKNOWN)
 
 
 def _receive(study: Study) -> None:

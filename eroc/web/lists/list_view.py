@@ -13,13 +13,13 @@ from eroc.reports.patient_table import table_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.workbooks import to_excel
 from eroc.risk.model import Model
-from eroc.web.corrections import start_correcting
-from eroc.web.current_download import current_download
+from eroc.web.calculator.result import show_result
+from eroc.web.files.corrections import start_correcting
+from eroc.web.files.current_download import current_download
+from eroc.web.files.questions import show_account
+from eroc.web.files.row_buttons import Click, table_with_buttons
 from eroc.web.markup import markup, show
 from eroc.web.navigation import open_in_calculator
-from eroc.web.questions import show_account
-from eroc.web.result import show_result
-from eroc.web.row_buttons import Click, table_with_buttons
 from eroc.workflows.intake import Intake
 from eroc.workflows.patient_list import ORDERS, PatientList
 from eroc.workflows.predict import rescore_list, score_list
@@ -138,7 +138,7 @@ def _bad_cells(intake: Intake, patients: PatientList) -> None:
     if len(bad) == _MOST_BAD_CELLS:
         sentences.append(f"The first {_MOST_BAD_CELLS} cells are listed.")
     show("problems", [" ".join(sentences)])
-    table_with_buttons(f"{KEY}-bad", intake, markup("bad_cells", bad), partial(_act, intake))
+    table_with_buttons(f"{KEY}-bad", intake, markup("lists/bad_cells", bad), partial(_act, intake))
 
 
 def _explain(intake: Intake, patients: PatientList, place: int) -> None:

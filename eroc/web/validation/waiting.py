@@ -8,8 +8,8 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from eroc.errors import ErocError
-from eroc.web.jobs import Job, JobFailedError, Result
 from eroc.web.markup import show
+from eroc.web.server.jobs import Job, JobFailedError, Result
 
 _POLL_SECONDS = 0.5
 

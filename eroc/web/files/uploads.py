@@ -9,7 +9,7 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.state.common import user_key_from_element_id
 
-from eroc.web.privacy import note_release
+from eroc.web.server.privacy import note_release
 
 
 def file_taker(label: str, key: str, kinds: list[str], take: Callable[[str, bytes], None]) -> None:

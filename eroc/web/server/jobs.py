@@ -64,7 +64,7 @@ def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
 
 def _in_worker(task: bytes, wanted: Callable[[], bool]) -> bytes:
     """A plain child process: the process pools run `__main__` again, or leave tracker processes behind for good."""
-    command, pipe = [sys.executable, "-P", "-m", "eroc.web.worker"], subprocess.PIPE
+    command, pipe = [sys.executable, "-P", "-m", "eroc.web.server.worker"], subprocess.PIPE
     with (
         subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | _ONE_THREAD

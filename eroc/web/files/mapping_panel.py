@@ -13,9 +13,9 @@ from eroc.reading.account import Account, Use
 from eroc.reading.mapping import DATE_ORDERS, Mapping, parse_mapping
 from eroc.reading.tables import Table
 from eroc.study.spelling import header_key
-from eroc.web.current_download import current_download
+from eroc.web.files.current_download import current_download
+from eroc.web.files.uploads import file_taker
 from eroc.web.markup import show
-from eroc.web.uploads import file_taker
 from eroc.workflows import matching
 from eroc.workflows.intake import Intake
 

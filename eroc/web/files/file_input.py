@@ -13,19 +13,19 @@ from eroc.reading.questions import OpenQuestionsError, Question
 from eroc.reports.document import Grid
 from eroc.reports.workbooks import template
 from eroc.study.definition import Study
-from eroc.web.corrections import discard_button, draw_dialog, show_corrections
+from eroc.web.calculator.form import forget_patient
 from eroc.web.documents import show_blocks, style_documents
-from eroc.web.form import forget_patient
-from eroc.web.held_file import held_file, hold_file
-from eroc.web.mapping_panel import mapping_panel
+from eroc.web.files.corrections import discard_button, draw_dialog, show_corrections
+from eroc.web.files.held_file import held_file, hold_file
+from eroc.web.files.mapping_panel import mapping_panel
+from eroc.web.files.questions import ask, show_answers
+from eroc.web.files.uploads import file_taker, forget
 from eroc.web.markup import literal, show
-from eroc.web.questions import ask, show_answers
-from eroc.web.serving import current_model
-from eroc.web.uploads import file_taker, forget
+from eroc.web.server.serving import current_model
 from eroc.workflows.intake import Intake
 from eroc.workflows.matching import outcome_forms
 
-_STYLE = Path(__file__).with_name("lists.css")
+_STYLE = Path(__file__).with_name("files.css")
 
 
 def file_input(

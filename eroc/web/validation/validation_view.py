@@ -18,12 +18,12 @@ from eroc.reports.update import option_name
 from eroc.reports.validation import THRESHOLD_SECTION
 from eroc.reports.verdict import too_few
 from eroc.risk.model import Model
-from eroc.web.current_download import current_download
 from eroc.web.documents import folded, show_blocks, show_sections
+from eroc.web.files.current_download import current_download
 from eroc.web.markup import show
 from eroc.web.navigation import open_calculator
-from eroc.web.serving import start_trying
-from eroc.web.waiting import drop, result_of
+from eroc.web.server.serving import start_trying
+from eroc.web.validation.waiting import drop, result_of
 from eroc.workflows.folders import PREDICTIONS
 from eroc.workflows.intake import Intake
 from eroc.workflows.update import Update, update_options

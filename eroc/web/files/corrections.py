@@ -9,8 +9,8 @@ import streamlit as st
 
 from eroc.reading.account import Account
 from eroc.reading.questions import counted
+from eroc.web.files.row_buttons import table_with_buttons
 from eroc.web.markup import markup, show
-from eroc.web.row_buttons import table_with_buttons
 from eroc.workflows.intake import Intake
 from eroc.workflows.list_columns import ListColumns
 from eroc.workflows.patient_list import PatientList
@@ -99,7 +99,7 @@ def show_corrections(key: str, intake: Intake, account: Account | None) -> None:
     table_with_buttons(
         f"{key}-corrections",
         intake,
-        markup("corrections", listed),
+        markup("files/corrections", listed),
         lambda click: intake.undo(click.row, click.position),
     )
 

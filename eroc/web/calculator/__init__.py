@@ -1,0 +1,1 @@
+"""The calculator: its form, and the result that other pages show too."""

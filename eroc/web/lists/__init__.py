@@ -1,0 +1,1 @@
+"""The Patient list page."""

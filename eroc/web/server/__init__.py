@@ -1,0 +1,1 @@
+"""What runs beside the pages: the served model, the JSON routes, heavy jobs and privacy."""
