@@ -8,10 +8,11 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from eroc.web import SHELL
-from eroc.web.server.downloads import tell_downloads_apart, uncached_downloads
-from eroc.web.server.privacy import kept_private, stay_local
+from eroc.web.server.downloads import uncached_downloads
+from eroc.web.server.privacy import kept_private
 from eroc.web.server.routes import ROUTES
 from eroc.web.server.serving import model_ready, send_at_once
+from eroc.web.streamlit_internals import stay_local, tell_downloads_apart
 
 
 @asynccontextmanager

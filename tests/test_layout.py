@@ -27,6 +27,12 @@ def test_a_package_imports_only_those_before_it(layer):
     assert [(path.name, name) for path in paths for name in imports(path) if name.startswith(barred)] == []
 
 
+def test_one_file_imports_from_inside_streamlit():
+    paths = [APP_ROOT / "app.py", *(APP_ROOT / "pages").glob("*.py"), *(APP_ROOT / "eroc").rglob("*.py")]
+    inside = re.compile(r"^\s*(from streamlit\b|import streamlit\.)", re.MULTILINE)
+    assert [path.name for path in paths if inside.search(path.read_text())] == ["streamlit_internals.py"]
+
+
 def test_help_needs_no_heavy_import():
     script = "import sys, eroc.cli.main; print(*{'numpy', 'pandas', 'numba', 'streamlit'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "\n"

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 import streamlit as st
-from streamlit.elements.lib.mutable_expander_container import ExpanderContainer
 
 import eroc.reports
 from eroc.reports.document import Block, Chart, Note, Section
 from eroc.reports.rendering import block_html
 from eroc.web.markup import literal, show
+from eroc.web.streamlit_internals import Expander
 
 
 def style_documents() -> None:
@@ -26,7 +26,7 @@ def show_sections(sections: list[Section]) -> None:
                 show_blocks(section.blocks)
 
 
-def folded(title: str) -> ExpanderContainer:
+def folded(title: str) -> Expander:
     """It knows whether it is open, so that its content need be drawn only then."""
     return st.expander(literal(title), on_change="rerun")
 

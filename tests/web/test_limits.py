@@ -73,7 +73,8 @@ def test_heavy_calls_are_bounded_and_a_small_one_passes_them(monkeypatch, model)
 def test_the_sweep_outlives_errors_and_still_collects(monkeypatch, caplog):
     collections = []
     monkeypatch.setattr(privacy, "_LONGEST_SWEEP_SECONDS", 0)
-    monkeypatch.setattr(privacy, "runtime", SimpleNamespace(get_instance=lambda: 1 / 0))
+    monkeypatch.setattr(privacy, "unexpired_sessions", lambda: 1 / 0)
+    monkeypatch.setattr(privacy, "sweep_downloads", lambda: 1 / 0)
     monkeypatch.setattr(privacy, "gc", SimpleNamespace(collect=lambda: collections.append(1)))
 
     async def sweep():

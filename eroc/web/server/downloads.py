@@ -1,15 +1,7 @@
 """How downloads are served. page.js keeps them from holding the browser's connections."""
 
-import sys
-
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.runtime import memory_media_file_storage
-
-
-def tell_downloads_apart() -> None:
-    """Streamlit knows a large file by three samples of it, so would serve an earlier one that differs elsewhere."""
-    vars(memory_media_file_storage)["_PARTIAL_HASH_THRESHOLD"] = sys.maxsize
 
 
 def uncached_downloads(app: ASGIApp) -> ASGIApp:

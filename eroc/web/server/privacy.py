@@ -12,24 +12,16 @@ from typing import Any
 
 import streamlit as st
 from starlette.formparsers import MultiPartParser
-from streamlit import net_util, runtime
-from streamlit.runtime.app_session import AppSession
-from streamlit.runtime.state import SessionState
 
 from eroc.errors import kind_and_place
 from eroc.reading.columns import forget_headers
+from eroc.web.streamlit_internals import SERVER_LOGGER, Session, end_session, sweep_downloads, unexpired_sessions
 
 _LONGEST_SWEEP_SECONDS = 10
 # These fill their messages with addresses and kinds of error, never with what a visitor sent.
-_TRUSTED_LOGGERS = ("eroc.", "uvicorn", "streamlit.web.server.starlette.starlette_server")
+_TRUSTED_LOGGERS = ("eroc.", "uvicorn", SERVER_LOGGER)
 _log = logging.getLogger(__name__)
 _released = threading.Event()
-
-
-def stay_local() -> None:
-    """Streamlit looks up this machine's addresses when a page on another site connects. No setting stops it."""
-    for look_up in ("get_external_ip", "get_internal_ip"):
-        setattr(net_util, look_up, lambda: None)
 
 
 @asynccontextmanager
@@ -87,7 +79,7 @@ def _record_without_values(*arguments: Any, **options: Any) -> logging.LogRecord
 async def _sweep() -> None:
     """Streamlit drops an expired session only when another comes or goes, and collects no garbage here."""
     pause = min(max(st.get_option("server.disconnectedSessionTTL"), 1), _LONGEST_SWEEP_SECONDS)
-    sessions: dict[str, AppSession] = {}
+    sessions: dict[str, Session] = {}
     while True:
         await asyncio.sleep(pause)
         with _carrying_on():
@@ -107,32 +99,19 @@ def _carrying_on() -> Iterator[None]:
         note_release()
 
 
-def _end_expired(before: dict[str, AppSession]) -> dict[str, AppSession]:
-    """Returns the sessions that remain. There is no public list of them."""
-    manager: Any = runtime.get_instance()._session_mgr
-    with manager._storage_lock:
-        manager._session_storage._cache.expire()
-    now = {each.session.id: each.session for each in manager.list_sessions()}
+def _end_expired(before: dict[str, Session]) -> dict[str, Session]:
+    """Returns the sessions that remain."""
+    now = unexpired_sessions()
     for expired in before.keys() - now.keys():
         with _carrying_on():
-            _empty(before[expired])
+            end_session(before[expired])
         note_release()
     return now
-
-
-def _empty(session: AppSession) -> None:
-    """Letting go of it is not enough: Streamlit's main loop holds the session that it served last."""
-    with _carrying_on():
-        session.shutdown()
-    session._session_state = SessionState()
-    session._fragment_storage.clear()
-    session._client_state.Clear()
-    session.flush_browser_queue()
 
 
 def _collect() -> None:
     with _carrying_on():
         forget_headers()
     with _carrying_on():
-        runtime.get_instance().media_file_mgr.remove_orphaned_files()
+        sweep_downloads()
     gc.collect()

@@ -4,12 +4,11 @@ from collections.abc import Callable
 from concurrent.futures import CancelledError
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from eroc.errors import ErocError
 from eroc.web.markup import show
 from eroc.web.server.jobs import Job, JobFailedError, Result
+from eroc.web.streamlit_internals import visitor_present
 
 _POLL_SECONDS = 0.5
 
@@ -18,7 +17,7 @@ def result_of(key: str, task: Callable[[], Result], doing: str) -> Result | None
     """None while there is a wait or a failure to show. Removing `key` from the session drops the job."""
     state = st.session_state
     if key not in state:
-        state[key] = Job(task, _visitor_present())
+        state[key] = Job(task, visitor_present())
     if not state[key].future.done():
         _wait(key, doing)
         return None
@@ -38,14 +37,6 @@ def result_of(key: str, task: Callable[[], Result], doing: str) -> Result | None
 def drop(*keys: str) -> None:
     for key in keys:
         st.session_state.pop(key, None)
-
-
-def _visitor_present() -> Callable[[], bool]:
-    context = get_script_run_ctx()
-    if context is None or not runtime.exists():
-        return lambda: True
-    server, session = runtime.get_instance(), context.session_id
-    return lambda: server.is_active_session(session)
 
 
 @st.fragment(run_every=_POLL_SECONDS)
