@@ -19,7 +19,7 @@ from loopback import Server, cohort_file, serving, verdict
 from visitor import PageError, Visitor, visit
 
 import eroc
-from eroc.reports import wording
+from eroc.consultation import wording
 
 PEOPLE, PAUSE_SECONDS, TARGET_MS = 30, (2, 4), 150
 LARGE_FILE = 10_000

@@ -25,9 +25,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from timing import EROC, ROOT, median_seconds, run_process
 
 import eroc
-from eroc.reports.assessment import Assessment
-from eroc.reports.waterfall import waterfall_steps
-from eroc.reports.waterfall_figure import waterfall_figure
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.waterfall import waterfall_steps
+from eroc.consultation.waterfall_figure import waterfall_figure
 from eroc.risk.model import Model
 from eroc.workflows.assess import assess
 

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from eroc.reports.assessment import Assessment
+from eroc.consultation.assessment import Assessment
 from eroc.web.calculator.form import CLEAR_MONTHS, draw_form, end_result, entries, forget_outdated_patient
 from eroc.web.calculator.result import show_result
 from eroc.web.markup import show

@@ -5,9 +5,9 @@ from pathlib import Path
 import streamlit as st
 
 import eroc.web.calculator
-from eroc.reports.assessment import Assessment
-from eroc.reports.waterfall import in_words, waterfall_steps
-from eroc.reports.waterfall_figure import waterfall_figure
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.waterfall import in_words, waterfall_steps
+from eroc.consultation.waterfall_figure import waterfall_figure
 from eroc.web.markup import literal, show
 from eroc.web.navigation import open_in_calculator
 from eroc.web.server.serving import current_model

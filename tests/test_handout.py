@@ -11,12 +11,12 @@ from datetime import date
 import pytest
 from pypdf import PdfReader
 
-from eroc.reports import handout_drawings, wording
-from eroc.reports.assessment import Assessment, Field
-from eroc.reports.handout import handout_pdf
-from eroc.reports.letter import letter_paragraph
-from eroc.reports.plain_words import plain_words
-from eroc.reports.waterfall import waterfall_steps
+from eroc.consultation import handout_drawings, wording
+from eroc.consultation.assessment import Assessment, Field
+from eroc.consultation.handout import handout_pdf
+from eroc.consultation.letter import letter_paragraph
+from eroc.consultation.plain_words import plain_words
+from eroc.consultation.waterfall import waterfall_steps
 from eroc.study.loading import parse_study
 from eroc.workflows.assess import assess
 

@@ -10,7 +10,7 @@ from eroc.locations import APP_ROOT
 from eroc.reading.mapping import parse_mapping
 from eroc.study.loading import parse_study
 
-LAYERS = ["study", "reading", "risk", "metrics", "fitting", "reports", "workflows", "web", "cli"]
+LAYERS = ["study", "reading", "risk", "metrics", "fitting", "consultation", "reports", "workflows", "web", "cli"]
 DOCS = [APP_ROOT / "README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
 
 

@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 from toy import STUDY, STUDY_TEXT
 
+from eroc.consultation.patient_table import table_html
 from eroc.locations import DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.reading.reader import check_patients
 from eroc.reading.tables import Table, read_table
-from eroc.reports.patient_table import table_html
 from eroc.reports.workbooks import template, to_excel
 from eroc.study.loading import parse_study
 from eroc.workflows import matching

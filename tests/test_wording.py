@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 import numpy as np
 import pytest
 
-from eroc.reports import wording
+from eroc.consultation import wording
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
+from eroc.consultation.wording import listed, period
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
 from eroc.reports.numbers import number, p_value, with_interval
-from eroc.reports.wording import listed, period
 from eroc.risk.curves import SERVED_CURVE, SURVIVAL_NAMES, YEAR
 from eroc.risk.model import NO_CURVE, Model
 from eroc.study.definition import Study

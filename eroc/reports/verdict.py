@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from eroc.consultation.wording import period
 from eroc.reports.numbers import with_interval
-from eroc.reports.wording import period
 from eroc.risk.curves import SERVED_CURVE
 
 Estimate = dict[str, Any]

@@ -6,7 +6,7 @@ from functools import cache
 import jinja2
 import streamlit as st
 
-from eroc.reports import waterfall, wording
+from eroc.consultation import waterfall, wording
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 

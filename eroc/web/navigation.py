@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import streamlit as st
 
+from eroc.consultation.assessment import Answer
 from eroc.locations import APP_ROOT
 from eroc.reading.reader import check_patients
-from eroc.reports.assessment import Answer
 from eroc.study.definition import Study
 from eroc.web.calculator.form import fill_form
 from eroc.web.server.serving import current_model

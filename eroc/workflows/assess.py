@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from eroc.reports.assessment import Answer, Assessment, Field
+from eroc.consultation.assessment import Answer, Assessment, Field
 from eroc.risk.model import Model
 from eroc.workflows.over_time import timeline_of
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from eroc.arrays import Array
+from eroc.consultation import wording
+from eroc.consultation.timeline import FROM_NOW, Curve, Timeline
 from eroc.errors import ErocError
-from eroc.reports import wording
-from eroc.reports.timeline import FROM_NOW, Curve, Timeline
 from eroc.risk.curves import YEAR, Course, landmarks
 from eroc.risk.model import Model
 

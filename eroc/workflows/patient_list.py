@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from eroc.arrays import Array
+from eroc.consultation import wording
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.patient_table import Line, Value, printable_html
 from eroc.locations import DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.reading.questions import counted
-from eroc.reports import wording
-from eroc.reports.assessment import Assessment
-from eroc.reports.patient_table import Line, Value, printable_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.risk.model import Model
 from eroc.study.loading import is_built_in

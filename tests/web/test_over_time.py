@@ -16,11 +16,11 @@ from streamlit.testing.v1 import AppTest
 from test_handout import DAY, printed
 
 import eroc
+from eroc.consultation import wording
+from eroc.consultation.letter import letter_paragraph
+from eroc.consultation.timeline_figure import timeline_figure
 from eroc.errors import ErocError
 from eroc.locations import APP_ROOT
-from eroc.reports import wording
-from eroc.reports.letter import letter_paragraph
-from eroc.reports.timeline_figure import timeline_figure
 from eroc.risk.model import NO_CURVE
 from eroc.study.definition import Example
 from eroc.web import SHELL

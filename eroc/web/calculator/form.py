@@ -12,7 +12,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from eroc.reports.assessment import Answer
+from eroc.consultation.assessment import Answer
 from eroc.study.definition import Study
 from eroc.web.files.held_file import held_file
 from eroc.web.markup import markup, show

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from eroc.reports.assessment import Assessment
-from eroc.reports.timeline import Timeline
-from eroc.reports.timeline_figure import timeline_figure
-from eroc.reports.waterfall import Step, waterfall_steps
-from eroc.reports.waterfall_figure import waterfall_figure
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.timeline import Timeline
+from eroc.consultation.timeline_figure import timeline_figure
+from eroc.consultation.waterfall import Step, waterfall_steps
+from eroc.consultation.waterfall_figure import waterfall_figure
 from eroc.risk.model import NO_CURVE
 from eroc.web.calculator.form import CHART_KEY, OVER_TIME
 from eroc.web.calculator.with_patient import offer_to_patient

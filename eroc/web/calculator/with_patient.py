@@ -5,9 +5,9 @@ from datetime import date
 
 import streamlit as st
 
-from eroc.reports.assessment import Assessment
-from eroc.reports.letter import letter_paragraph
-from eroc.reports.plain_words import plain_words
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.letter import letter_paragraph
+from eroc.consultation.plain_words import plain_words
 from eroc.web.markup import show
 
 
@@ -27,7 +27,7 @@ def _patient_view(assessment: Assessment) -> None:
 
 @st.dialog("Letter and PDF", width="medium", on_dismiss="rerun")
 def _paperwork(assessment: Assessment) -> None:
-    from eroc.reports.handout import handout_pdf  # reportlab loads only when it is needed
+    from eroc.consultation.handout import handout_pdf  # reportlab loads only when it is needed
 
     today = date.today()
     # The dialog holds the file itself. One fetched at the click could arrive during the next patient's turn.

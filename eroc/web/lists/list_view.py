@@ -7,9 +7,9 @@ from functools import partial
 import streamlit as st
 
 from eroc.arrays import Array
+from eroc.consultation.patient_table import table_html
 from eroc.reading.account import Account
 from eroc.reading.questions import counted
-from eroc.reports.patient_table import table_html
 from eroc.reports.spreadsheets import to_csv
 from eroc.reports.workbooks import to_excel
 from eroc.risk.model import Model

@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from eroc.reports import wording
-from eroc.reports.assessment import Assessment
-from eroc.reports.plain_words import explanation
-from eroc.reports.timeline import in_sentences
+from eroc.consultation import wording
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.plain_words import explanation
+from eroc.consultation.timeline import in_sentences
 
 
 def letter_paragraph(assessment: Assessment, day: date) -> str:

@@ -1,10 +1,11 @@
 """One patient's risk over time as a Plotly figure."""
 
+from html import escape
+
 import plotly.graph_objects as go
 
-from eroc.reports.charts import label
-from eroc.reports.timeline import Timeline
-from eroc.reports.waterfall import LOWERS_COLOUR, RAISES_COLOUR
+from eroc.consultation.timeline import Timeline
+from eroc.consultation.waterfall import LOWERS_COLOUR, RAISES_COLOUR
 
 _LINES = [{"color": LOWERS_COLOUR}, {"color": RAISES_COLOUR, "dash": "6px,3px"}]  # from the start, and from now
 _GRID = "rgba(135,147,163,0.3)"  # shows on light and on dark
@@ -12,7 +13,14 @@ _GRID = "rgba(135,147,163,0.3)"  # shows on light and on dark
 
 def timeline_figure(timeline: Timeline) -> go.Figure:
     lines = [
-        {"type": "scatter", "mode": "lines", "name": label(c.name), "x": c.days, "y": c.risks, "line": line}
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": escape(c.name, quote=False),
+            "x": c.days,
+            "y": c.risks,
+            "line": line,
+        }
         for c, line in zip(timeline.curves, _LINES, strict=False)
     ]
     risk_ticks, (unit, day_ticks) = timeline.risk_ticks, timeline.day_ticks
@@ -25,7 +33,7 @@ def timeline_figure(timeline: Timeline) -> go.Figure:
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
         "paper_bgcolor": "rgba(0,0,0,0)",
         "plot_bgcolor": "rgba(0,0,0,0)",
-        "xaxis": _axis(day_ticks, timeline.last_day) | {"title": {"text": label(unit), "standoff": 4}},
+        "xaxis": _axis(day_ticks, timeline.last_day) | {"title": {"text": escape(unit, quote=False), "standoff": 4}},
         "yaxis": _axis(risk_ticks, max(risk_ticks)),
     }
     return go.Figure(lines, layout)

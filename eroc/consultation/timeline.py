@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from eroc.reports import wording
+from eroc.consultation import wording
 from eroc.risk.curves import YEAR
 from eroc.study.definition import Outcome
 

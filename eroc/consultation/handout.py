@@ -16,12 +16,12 @@ from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Flowable, HRFlowable, Paragraph, Spacer, Table
 
-from eroc.reports import handout_drawings as drawings
-from eroc.reports import waterfall, wording
-from eroc.reports.assessment import Assessment
-from eroc.reports.letter import source
-from eroc.reports.plain_words import plain_words
-from eroc.reports.timeline import Timeline
+from eroc.consultation import handout_drawings as drawings
+from eroc.consultation import waterfall, wording
+from eroc.consultation.assessment import Assessment
+from eroc.consultation.letter import source
+from eroc.consultation.plain_words import plain_words
+from eroc.consultation.timeline import Timeline
 
 # The fonts that every PDF reader has lack Cyrillic and many accented letters.
 _REGULAR, _BOLD = "LiberationSans-Regular", "LiberationSans-Bold"

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from eroc.reports import wording
-from eroc.reports.assessment import Assessment
+from eroc.consultation import wording
+from eroc.consultation.assessment import Assessment
 from eroc.study.definition import Study
 
 AVERAGE = "Average across patients"

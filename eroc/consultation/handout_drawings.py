@@ -6,8 +6,8 @@ from reportlab.graphics.shapes import Circle, Drawing, Group, Line, PolyLine, Re
 from reportlab.lib.colors import HexColor
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
-from eroc.reports.timeline import FROM_NOW, Timeline
-from eroc.reports.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_COLOUR, RAISES_COLOUR, Step
+from eroc.consultation.timeline import FROM_NOW, Timeline
+from eroc.consultation.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_COLOUR, RAISES_COLOUR, Step
 
 _PER_ROW = 10
 _CELL_WIDTH, _CELL_HEIGHT = 16, 17

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from eroc.reports import wording
-from eroc.reports.assessment import Assessment
+from eroc.consultation import wording
+from eroc.consultation.assessment import Assessment
 from eroc.study.definition import Outcome
 
 _PEOPLE = "people with results like yours"

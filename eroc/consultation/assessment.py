@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from eroc.reports.timeline import Timeline
-from eroc.reports.wording import listed
+from eroc.consultation.timeline import Timeline
+from eroc.consultation.wording import listed
 from eroc.study.definition import Predictor, Study
 
 Answer = str | float | None  # a level, a number, or None for Unknown

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from eroc.reports.rendering import templates
+import jinja2
+
 from eroc.risk.model import Model
+
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("eroc.consultation"), autoescape=True, trim_blocks=True)
 
 
 class Value(NamedTuple):
@@ -28,8 +31,8 @@ class Line(NamedTuple):
 
 def table_html(lines: Sequence[Line]) -> str:
     """With each patient's buttons."""
-    return str(templates().get_template("patient_table.html").module.table(lines))  # type: ignore[attr-defined]
+    return str(_TEMPLATES.get_template("patient_table.html").module.table(lines))  # type: ignore[attr-defined]
 
 
 def printable_html(model: Model, lines: Sequence[Line], source: str, notes: Sequence[str]) -> str:
-    return templates().get_template("patient_list.html").render(model=model, lines=lines, source=source, notes=notes)
+    return _TEMPLATES.get_template("patient_list.html").render(model=model, lines=lines, source=source, notes=notes)
