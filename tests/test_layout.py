@@ -22,7 +22,9 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_package_imports_only_those_before_it(layer):
-    barred = tuple(f"eroc.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]) + ("streamlit",) * (layer != "web")
+    barred = tuple(f"eroc.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :])
+    if layer != "web":
+        barred += ("streamlit",)
     paths = (APP_ROOT / "eroc" / layer).rglob("*.py")
     assert [(path.name, name) for path in paths for name in imports(path) if name.startswith(barred)] == []
 

@@ -24,7 +24,8 @@ from eroc.consultation.plain_words import plain_words
 from eroc.consultation.timeline import Timeline
 
 # The fonts that every PDF reader has lack Cyrillic and many accented letters.
-_REGULAR, _BOLD = "LiberationSans-Regular", "LiberationSans-Bold"
+_REGULAR = "LiberationSans-Regular"
+_BOLD = "LiberationSans-Bold"
 for _font in (_REGULAR, _BOLD):
     registerFont(TTFont(_font, Path(__file__).with_name("fonts") / f"{_font}.ttf"))
 
@@ -33,7 +34,9 @@ _ONE_AT_A_TIME = Lock()
 
 _MARGIN = 40
 _SHRINK = 0.95
-_MUTED, _RULE, _CAUTION = "#4a5361", "#c9cfd8", "#f8f1e0"
+_MUTED = "#4a5361"
+_RULE = "#c9cfd8"
+_CAUTION = "#f8f1e0"
 _BODY = ParagraphStyle("body", fontName=_REGULAR, fontSize=10.5, leading=13.5, spaceAfter=4)
 _TITLE = ParagraphStyle("title", _BODY, fontName=_BOLD, fontSize=17, leading=21)
 _COUNT = ParagraphStyle("count", _TITLE, fontSize=22, leading=26, textColor=waterfall.PATIENT_COLOUR)
@@ -150,7 +153,8 @@ def _for_clinician(assessment: Assessment) -> list[Flowable]:
         _text("From the average to this patient, in percentage points", _HEADING),
         _table(rows, ["*", 6, drawings.BARS_WIDTH], ("VALIGN", "MIDDLE")),
     ]
-    risk, interval = wording.percent(assessment.risk), wording.interval(assessment.low, assessment.high)
+    risk = wording.percent(assessment.risk)
+    interval = wording.interval(assessment.low, assessment.high)
     return [
         *_start_label(assessment),
         _text(f"Risk of {study.outcome.phrase}: {risk} ({interval})", _LEAD),

@@ -11,12 +11,19 @@ from eroc.consultation.waterfall import AVERAGE_COLOUR, LOWERS_COLOUR, PATIENT_C
 
 _PER_ROW = 10
 _CELL_WIDTH, _CELL_HEIGHT = 16, 17
-_HEAD, _SHOULDERS, _HEAD_HEIGHT = 3, 6.3, 10.2  # two radii, and the height of the head's centre
-_BAR_SPAN, _BAR_HEIGHT = 112, 8
+_HEAD = 3  # radius
+_SHOULDERS = 6.3  # radius
+_HEAD_HEIGHT = 10.2  # of its centre
+_BAR_SPAN = 112
+_BAR_HEIGHT = 8
 _TEXT_ROOM = 30
-_PLOT_LEFT, _PLOT_BOTTOM, _PLOT_WIDTH, _PLOT_HEIGHT = 26, 26, 170, 64
+_PLOT_LEFT = 26
+_PLOT_BOTTOM = 26
+_PLOT_WIDTH = 170
+_PLOT_HEIGHT = 64
 _KEY_WIDTH = 92
-_GREY, _BLUE = HexColor(AVERAGE_COLOUR), HexColor(PATIENT_COLOUR)
+_GREY = HexColor(AVERAGE_COLOUR)
+_BLUE = HexColor(PATIENT_COLOUR)
 
 FIGURES_WIDTH = _PER_ROW * _CELL_WIDTH
 BARS_WIDTH = _BAR_SPAN + _TEXT_ROOM
@@ -71,7 +78,8 @@ def bars(steps: Sequence[Step], font: str, size: float) -> list[Drawing]:
 
 def curves(timeline: Timeline, font: str, size: float) -> Drawing:
     """Solid from the start and dashed from now, under their key."""
-    risk_ticks, (unit, day_ticks) = timeline.risk_ticks, timeline.day_ticks
+    risk_ticks = timeline.risk_ticks
+    (unit, day_ticks) = timeline.day_ticks
     top = _PLOT_BOTTOM + _PLOT_HEIGHT
     drawing = Drawing(CURVES_WIDTH, top + 2 * size)
 

@@ -26,7 +26,8 @@ def plain_words(assessment: Assessment) -> PlainWords:
     outcome = assessment.study.outcome
     whole = wording.whole_percent(assessment.risk)
     # The rest are counted from the rounded risk, so that the two always make 100.
-    count, rest = wording.in_hundred(whole), wording.in_hundred(100 - whole)
+    count = wording.in_hundred(whole)
+    rest = wording.in_hundred(100 - whole)
     if outcome.plain:
         happens = f"{outcome.plain} {outcome.within}".strip()
         sentence = "", count.capitalize(), f" {_PEOPLE} {happens}."

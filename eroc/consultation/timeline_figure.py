@@ -23,7 +23,8 @@ def timeline_figure(timeline: Timeline) -> go.Figure:
         }
         for c, line in zip(timeline.curves, _LINES, strict=False)
     ]
-    risk_ticks, (unit, day_ticks) = timeline.risk_ticks, timeline.day_ticks
+    risk_ticks = timeline.risk_ticks
+    (unit, day_ticks) = timeline.day_ticks
     layout = {
         "template": {},
         "height": 270,

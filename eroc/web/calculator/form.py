@@ -17,8 +17,11 @@ from eroc.study.definition import Study
 from eroc.web.files.held_file import held_file
 from eroc.web.markup import markup, show
 
-CHART_KEY, OVER_TIME = "result-chart", "Risk over time"
-ENTRIES, CLEAR_MONTHS, UNKNOWN = "entries", "(months clear)", "(unknown)"
+CHART_KEY = "result-chart"
+OVER_TIME = "Risk over time"
+ENTRIES = "entries"
+CLEAR_MONTHS = "(months clear)"
+UNKNOWN = "(unknown)"
 _WIDGET = "form"
 _SCRIPT = Path(__file__).with_name("form.js").read_text(encoding="utf-8")
 

@@ -12,7 +12,8 @@ from eroc.web.markup import show
 
 
 def offer_to_patient(assessment: Assessment) -> None:
-    view, paperwork = st.button("Show the patient"), st.button("Letter and PDF")
+    view = st.button("Show the patient")
+    paperwork = st.button("Letter and PDF")
     if view:
         _patient_view(assessment)
     elif paperwork:

@@ -57,7 +57,8 @@ class _Panel:
         self, label: str, name: str, options: dict[str, str], chosen: str, change: Callable[[Mapping, str], Mapping]
     ) -> None:
         """A box that shows what the mapping says, and changes it."""
-        widget, intake = f"{self.key}-map-{name}", self.intake
+        widget = f"{self.key}-map-{name}"
+        intake = self.intake
         if chosen not in options:
             options = options | {chosen: chosen.removeprefix(_HEADER)}
         st.session_state[widget] = chosen
@@ -73,7 +74,9 @@ class _Panel:
             )
 
     def columns(self, frame: pd.DataFrame, fields: Sequence[str]) -> None:
-        study, mapping, headers = self.study, self.mapping, list(frame.columns)
+        study = self.study
+        mapping = self.mapping
+        headers = list(frame.columns)
         offered = {_HEADER + header: header for header in matching.nameable(headers)}
         for name in fields:
             automatic = f"Found: {self.found[name].header}" if name in self.found else "No column found"
@@ -88,7 +91,8 @@ class _Panel:
             self.choose(label, f"column-{name}", options | offered, chosen, partial(_with_column, name))
 
     def values(self, table: Table, fields: Sequence[str]) -> None:
-        study, mapping = self.study, self.mapping
+        study = self.study
+        mapping = self.mapping
         coded = {name: field for name, field in matching.coded_fields(study, fields).items() if name in self.found}
         with st.container(horizontal=True, vertical_alignment="bottom"):
             name = st.selectbox(
@@ -126,7 +130,8 @@ class _Panel:
             st.caption(f"The first {_MOST_VALUES} of {len(values):,} values. Check that this is the right column.")
 
     def save_or_load(self) -> None:
-        refusal, mapping = f"{self.key}-map-refusal", self.mapping
+        refusal = f"{self.key}-map-refusal"
+        mapping = self.mapping
 
         def load(_name: str, content: bytes) -> None:
             try:

@@ -34,7 +34,8 @@ class Job(Generic[Result]):
 
     def __init__(self, task: Callable[[], Result], wanted: Callable[[], bool] = lambda: True) -> None:
         # The queue keeps even a cancelled entry until its turn, so it must not be what holds the patients.
-        self._task, held = task, weakref.ref(self)
+        self._task = task
+        held = weakref.ref(self)
 
         def take() -> Callable[[], Result] | None:
             return job._task if (job := held()) and wanted() else None
@@ -64,7 +65,8 @@ def _run(take: Callable[[], Callable[[], Result] | None]) -> Result:
 
 def _in_worker(task: bytes, wanted: Callable[[], bool]) -> bytes:
     """A plain child process: the process pools run `__main__` again, or leave tracker processes behind for good."""
-    command, pipe = [sys.executable, "-P", "-m", "eroc.web.server.worker"], subprocess.PIPE
+    command = [sys.executable, "-P", "-m", "eroc.web.server.worker"]
+    pipe = subprocess.PIPE
     with (
         subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, env=os.environ | _ONE_THREAD

@@ -30,7 +30,10 @@ from eroc.workflows.update import Update, update_options
 from eroc.workflows.validate import ThresholdChoice, Validation, validate
 
 KEY = "validate"
-_COHORT, _VALIDATION, _UPDATE, _METHOD = (f"{KEY}-{name}" for name in ("cohort", "validation", "update", "method"))
+_COHORT = f"{KEY}-cohort"
+_VALIDATION = f"{KEY}-validation"
+_UPDATE = f"{KEY}-update"
+_METHOD = f"{KEY}-method"
 _MOST_ROWS = 500
 
 
@@ -83,10 +86,8 @@ def _list_rows(lines: list[str]) -> None:
 
 
 def _report(validation: Validation) -> None:
-    summary, tools = (
-        st.container(key="card-verdict", gap="xsmall"),
-        st.container(horizontal=True, vertical_alignment="center"),
-    )
+    summary = st.container(key="card-verdict", gap="xsmall")
+    tools = st.container(horizontal=True, vertical_alignment="center")
     outside = tools.toggle(
         "Also report on patients outside the model", key=f"{KEY}-outside", width="stretch", persist_state="session"
     )
