@@ -68,7 +68,7 @@ def test_a_correction_to_the_list_takes_its_patient_out_of_the_calculator(page, 
     correct(page, "Correct row 2:", "Age at surgery", "41")
     page.get_by_role("link", name="Calculator").click()
     expect(age).to_have_value("")
-    expect(page.get_by_text("Still to answer: Sex")).to_be_visible()
+    expect(page.get_by_text("The risk appears here once")).to_be_visible()
 
 
 def test_an_opened_patient_and_their_cautions_outlive_the_servers_session(page, network, reference, patients):

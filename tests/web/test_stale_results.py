@@ -124,6 +124,6 @@ def test_a_pdf_asked_for_in_a_stall_is_saved_at_once_and_never_after_new_patient
     page.keyboard.press("Escape")
     page.get_by_role("button", name="New patient").click()
     network.restore()
-    expect(page.get_by_text("Still to answer: Sex")).to_be_visible()
+    expect(page.get_by_text("The risk appears here once")).to_be_visible()
     (download,) = saved
     assert percent(example) in PdfReader(download.path()).pages[0].extract_text()
