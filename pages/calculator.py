@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from eroc.reports.assessment import Assessment
-from eroc.web.form import CLEAR_MONTHS, draw_form, end_result, entries
+from eroc.consultation.assessment import Assessment
+from eroc.web.calculator.form import CLEAR_MONTHS, draw_form, end_result, entries, forget_outdated_patient
+from eroc.web.calculator.result import show_result
 from eroc.web.markup import show
-from eroc.web.result import show_result
-from eroc.web.serving import current_model
+from eroc.web.server.serving import current_model
 from eroc.workflows.assess import assess
 
 model = current_model()
 study = model.study
+forget_outdated_patient()
 form = entries()
-result = assess(model, form.answers(study), form.clear_months, form.carried)
+result = assess(model, form.answers(study), form.clear_months, form.carried(study))
 
 with st.container(key="calculator"):
     questions, answer = st.columns(2, gap="medium")

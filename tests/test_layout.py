@@ -10,7 +10,20 @@ from eroc.locations import APP_ROOT
 from eroc.reading.mapping import parse_mapping
 from eroc.study.loading import parse_study
 
-LAYERS = ["study", "results", "reading", "risk", "metrics", "fitting", "analyses", "reports", "workflows", "web", "cli"]
+LAYERS = [
+    "study",
+    "results",
+    "reading",
+    "risk",
+    "metrics",
+    "fitting",
+    "analyses",
+    "consultation",
+    "reports",
+    "workflows",
+    "web",
+    "cli",
+]
 DOCS = [APP_ROOT / "README.md", *sorted((APP_ROOT / "docs").glob("*.md"))]
 
 
@@ -22,9 +35,17 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_a_package_imports_only_those_before_it(layer):
-    barred = tuple(f"eroc.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]) + ("streamlit",) * (layer != "web")
+    barred = tuple(f"eroc.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :])
+    if layer != "web":
+        barred += ("streamlit",)
     paths = (APP_ROOT / "eroc" / layer).rglob("*.py")
     assert [(path.name, name) for path in paths for name in imports(path) if name.startswith(barred)] == []
+
+
+def test_one_file_imports_from_inside_streamlit():
+    paths = [APP_ROOT / "app.py", *(APP_ROOT / "pages").glob("*.py"), *(APP_ROOT / "eroc").rglob("*.py")]
+    inside = re.compile(r"^\s*(from streamlit\b|import streamlit\.)", re.MULTILINE)
+    assert [path.name for path in paths if inside.search(path.read_text())] == ["streamlit_internals.py"]
 
 
 def test_help_needs_no_heavy_import():

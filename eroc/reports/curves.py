@@ -2,10 +2,10 @@
 
 import math
 
+from eroc.consultation.wording import listed, period
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
 from eroc.reports.numbers import number, p_value, with_interval
-from eroc.reports.wording import listed, period
 from eroc.results.curves import CoxSummary, CurveResult, CurveSummary
 from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.estimate import Estimate

@@ -1,7 +1,7 @@
 """A validation in a few plain sentences. Each follows from an interval, so that too little data never reads as good."""
 
+from eroc.consultation.wording import period
 from eroc.reports.numbers import with_interval
-from eroc.reports.wording import period
 from eroc.results.curves import CurveResult
 from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.estimate import Estimate

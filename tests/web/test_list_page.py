@@ -16,7 +16,9 @@ from streamlit.testing.v1 import AppTest
 from eroc.locations import APP_ROOT, DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.risk.model import Model
-from eroc.web import SHELL, list_view, serving
+from eroc.web import SHELL
+from eroc.web.lists import list_view
+from eroc.web.server import serving
 from eroc.workflows.patient_list import demo_list
 
 
@@ -56,7 +58,8 @@ def percents(model, frame):
 
 def test_the_demo_sorts_and_pages_without_scoring_again(app, reference, demo, monkeypatch):
     expected = percents(reference, demo)
-    run(app.button[0].click())
+    (try_demo,) = [button for button in app.button if button.label == "Try the demo list"]
+    run(try_demo.click())
     assert risks_shown(app) == expected
     monkeypatch.setattr(Model, "check", lambda *_: pytest.fail("scored again"))
     monkeypatch.setattr(list_view, "ROWS_PER_PAGE", 5)
@@ -117,8 +120,8 @@ def test_another_page_can_take_a_file_with_outcomes():
         import streamlit as st
 
         from eroc.reading.cohort_reader import read_cohort
-        from eroc.web.file_input import file_input
-        from eroc.web.serving import current_model
+        from eroc.web.files.file_input import file_input
+        from eroc.web.server.serving import current_model
 
         def read(intake):
             return read_cohort(intake.table, study).account

@@ -1,0 +1,134 @@
+"""The calculator's form. The browser owns its answers, and shows a result only while that is for its latest edit.
+
+Streamlit's own widgets cannot promise that: they lose a change made while the connection is down, and race with any
+callback that resets them. form.js is the other half.
+"""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import streamlit as st
+
+from eroc.consultation.assessment import Answer
+from eroc.study.definition import Study
+from eroc.web.files.held_file import held_file
+from eroc.web.markup import markup, show
+
+CHART_KEY = "result-chart"
+OVER_TIME = "Risk over time"
+ENTRIES = "entries"
+CLEAR_MONTHS = "(months clear)"
+UNKNOWN = "(unknown)"
+_WIDGET = "form"
+_SCRIPT = Path(__file__).with_name("form.js").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A patient as they came from another page."""
+
+    typed: dict[str, str] = field(default_factory=dict)
+    cautions: Sequence[str] = ()
+    source: str = ""  # the key of the file that they came from, if any
+    revision: int = 0  # of that file
+
+
+@dataclass(frozen=True)
+class Entries:
+    """What the server last heard that the form holds."""
+
+    typed: dict[str, str] = field(default_factory=dict)  # by control; a blank one is left out
+    filling: str = ""  # changes whenever the server replaces every answer
+    edit: str = ""  # the name of this state of the form
+    opened: Opened = field(default_factory=Opened)
+
+    def answers(self, study: Study) -> dict[str, Answer]:
+        """None is Unknown. A blank field is left out."""
+        typed = {name: self.typed.get(name, "").strip() for name in study.names}
+        return {name: None if text == UNKNOWN else text for name, text in typed.items() if text}
+
+    def carried(self, study: Study) -> list[str]:
+        """The opened patient's cautions. One about an answer, such as FLOT's, holds only while that answer stands."""
+        changed = [each for each in study.predictors if self.typed.get(each.name) != self.opened.typed.get(each.name)]
+        notes = {note.message for predictor in changed for note in predictor.notes}
+        labels = tuple(f"{predictor.label} " for predictor in changed)
+        return [caution for caution in self.opened.cautions if caution not in notes and not caution.startswith(labels)]
+
+    @property
+    def clear_months(self) -> str:
+        return self.typed.get(CLEAR_MONTHS, "")
+
+
+def entries() -> Entries:
+    current: Entries = st.session_state.get(ENTRIES, Entries())
+    return current
+
+
+def fill_form(study: Study, answers: Mapping[str, Answer], cautions: Sequence[str] = (), source: str = "") -> None:
+    """Replace every answer."""
+    typed = {name: UNKNOWN if each is None else str(each) for name, each in answers.items()}
+    typed |= {name: text.removesuffix(".0") for name, text in typed.items() if not study[name].levels}
+    file = held_file(source)
+    _replace_patient(Opened(typed, tuple(cautions), source, file.revision if file else 0))
+
+
+def forget_patient(source: str) -> None:
+    """Empty the form, if its patient came from this source."""
+    if entries().opened.source == source:
+        _replace_patient(Opened())
+
+
+def forget_outdated_patient() -> None:
+    """Empty the form, if its patient came from a file that has since been corrected or remapped."""
+    opened = entries().opened
+    if (file := held_file(opened.source)) and file.revision != opened.revision:
+        forget_patient(opened.source)
+
+
+def _replace_patient(opened: Opened) -> None:
+    name = secrets.token_hex(8)
+    st.session_state[ENTRIES] = Entries(opened.typed, filling=name, edit=name, opened=opened)
+
+
+def end_result() -> None:
+    """Draw it last in the result: its arrival tells the browser that the result is whole, and which edit it is for."""
+    show("result_end", entries().edit)
+
+
+def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[str]]) -> None:
+    now = entries()
+    st.components.v2.component("eroc_form", js=_SCRIPT, isolate_styles=False)(
+        key=_WIDGET,
+        data={
+            "markup": _markup(study, ask_time_clear),
+            "typed": now.typed,
+            "filling": now.filling,
+            "edit": now.edit,
+            "opened": asdict(now.opened),
+            "problems": problems,
+        },
+        on_sent_change=lambda: _receive(study),
+    )
+
+
+@lru_cache(maxsize=8)
+def _markup(study: Study, ask_time_clear: bool) -> str:
+    return markup("calculator/form", study, CLEAR_MONTHS if ask_time_clear else "", UNKNOWN)
+
+
+def _receive(study: Study) -> None:
+    before = entries()
+    sent = st.session_state[_WIDGET].get("sent")
+    if not isinstance(sent, dict):
+        return
+    # A new session has filled in nobody, so takes the browser's word for who is on the form.
+    if before.filling and sent["filling"] != before.filling:  # it is about an earlier patient
+        return
+    typed = {name: str(sent["typed"][name]) for name in [*study.names, CLEAR_MONTHS] if name in sent["typed"]}
+    now = Entries(typed, str(sent["filling"]), str(sent["edit"]), Opened(**sent["opened"]))
+    st.session_state[ENTRIES] = now
+    if now.clear_months != before.clear_months:
+        st.session_state[CHART_KEY] = OVER_TIME  # the tab where the answer appears
