@@ -25,7 +25,7 @@ def one_cohort(truth: str, seed: int, resamples: int) -> list[float]:
     model = rivals.fit.as_model(Provenance("Toy", "", True, []), uncertainty, summary, stream(seed, "background"))
     fresh = cohort_with_truth(truth, 5000, seed + 10_000)
     values, true = model.check(fresh).values, fresh["true_risk"].to_numpy()
-    risk, low, high = model.risks(values).T
+    risk, low, high = model.engine.risks(values).T
     peer = plain_ensemble().fit(cohort.values, cohort.outcomes.event)(values)
     return [np.mean((risk - true) ** 2), np.mean((peer - true) ** 2), np.mean((low <= true) & (true <= high))]
 

@@ -157,7 +157,7 @@ def time_api(model: Model, server: Server, runs: int) -> None:
 
 def main(browser: Browser, scratch: Path, runs: int) -> None:
     model = eroc.load()
-    model.warm_up()  # compiling the kernels belongs to installation
+    model.engine.warm_up()  # compiling the kernels belongs to installation
     bare, labels = bare_page(model, scratch)
     apps: list[tuple[Sequence[object], str]] = [(SERVE, "/examples"), (bare, "/")]
     starts: list[list[float]] = [[], []]

@@ -9,6 +9,7 @@ from timing import EROC, median_seconds, plain_ensemble, report_ratio, run_proce
 
 import eroc
 from eroc.locations import DEMO_COHORT
+from eroc.risk.columns import explanation_columns
 from eroc.risk.model import Model
 
 
@@ -47,7 +48,7 @@ def time_trained(model: Model, many: pd.DataFrame, peer_seconds: float) -> None:
         f"{incomplete / complete:.1f} times as long, target 10 {verdict}"
     )
     patients = model.check(many.head(1000))
-    seconds = median_seconds(lambda _: model.explanations(patients), 3) / 1000
+    seconds = median_seconds(lambda _: explanation_columns(model.engine, model.study, patients), 3) / 1000
     report_ratio("Explaining a file of 1,000, per patient", seconds, peer_seconds, 1000)
 
 

@@ -14,7 +14,7 @@ def main() -> None:
     assert model.study.staging
     everyone = read_cohort(read_table(read_bytes(SHARED / "data" / "tcga.csv"), model.study), model.study)
     for name, cohort in {"Weighted": everyone, "Known at one year": everyone.take(~everyone.outcomes.lost)}.items():
-        risk = model.risks(cohort.values)[:, 0]
+        risk = model.engine.risks(cohort.values)[:, 0]
         stage = np.array([model.study.staging.order.index(each) for each in cohort.stages])
         print(f"{name}: {len(cohort)} patients, {cohort.events} recurrences, {cohort.outcomes.lost.sum()} lost")
         for label, score, other in [("model", risk, None), ("stage", stage, None), ("difference", risk, stage)]:

@@ -27,7 +27,7 @@ def made_up_cohort(model: Model) -> bytes:
 
 
 def warm_up(model: Model) -> None:
-    model.warm_up()
+    model.engine.warm_up()
     cohort = read_cohort(read_table(made_up_cohort(model), model.study), model.study)
     validate(model, cohort, "")
     update_options(model, cohort, "")

@@ -40,7 +40,8 @@ PROVENANCE = Provenance(
 
 
 def build_reference(seed: int, patients: int = PATIENTS) -> Model:
-    study, random = load_study(), np.random.default_rng(seed)
+    study = load_study()
+    random = np.random.default_rng(seed)
     cohort = simulator.simulate(patients, seed)
     values = check_patients(study, cohort).values
     outcome = (cohort["early_recurrence"] == "yes").to_numpy(float)

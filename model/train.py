@@ -23,7 +23,8 @@ def main() -> int:
     if for_training:
         return eroc_command(["train", *for_training, "--out", str(args.out or "local-model"), "--seed", str(args.seed)])
     print("Simulating, tuning and fitting; this takes a few minutes.", file=sys.stderr)
-    model, folder = on_one_thread(partial(build_reference, args.seed)), args.out or REFERENCE_MODEL
+    model = on_one_thread(partial(build_reference, args.seed))
+    folder = args.out or REFERENCE_MODEL
     demo = (
         with_follow_up(simulator.demo_cohort(args.seed), args.seed)
         .assign(simulated="yes")

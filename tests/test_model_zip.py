@@ -25,7 +25,7 @@ def zipped(path, files, method=zipfile.ZIP_DEFLATED):
 @pytest.mark.parametrize("root", ["", "our model/"])
 def test_a_zip_opens_without_being_unpacked(model, files, tmp_path, root):
     path = zipped(tmp_path, {root + name: content for name, content in files.items()})
-    assert eroc.load(path).signature == model.signature
+    assert eroc.load(path).byline == model.byline
     assert list(tmp_path.iterdir()) == [path]
 
 

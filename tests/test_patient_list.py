@@ -52,7 +52,7 @@ def test_predict_writes_excel_with_the_same_risks(command, model, tmp_path):
     assert command("predict", DEMO_COHORT, "--out", tmp_path / "out.XLSX")[0] == 0
     written = pd.read_excel(tmp_path / "out.XLSX", engine="openpyxl")
     np.testing.assert_allclose(written["risk"], model.predict(pd.read_csv(DEMO_COHORT))["risk"], atol=1e-12)
-    assert set(written["model"]) == {model.signature}
+    assert set(written["model"]) == {model.byline}
 
 
 def test_predict_refuses_the_old_excel_format(command, tmp_path):

@@ -12,6 +12,7 @@ import xlsxwriter
 from eroc.errors import ErocError
 from eroc.reading.mapping import NO_MAPPING, Mapping, parse_mapping
 from eroc.reading.tables import read_table
+from eroc.risk.columns import answers_of
 from eroc.workflows.predict import score_list
 
 
@@ -19,7 +20,7 @@ def understood(model, frame, field, mapping=NO_MAPPING):
     patients = model.check(frame, mapping)
     if patients.problems:
         return " ".join(problem.sentence() for problem in patients.problems[0])
-    return model.answers(patients)[0, model.study.names.index(field)]
+    return answers_of(model.study, patients)[0, model.study.names.index(field)]
 
 
 def workbook(**sheets):

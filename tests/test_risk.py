@@ -33,9 +33,9 @@ def test_interval_is_never_narrower_than_the_published_study_allows(model, cohor
 
 
 def test_every_result_carries_the_notice(model, patient):
-    signature = model.predict(patient())["model"][0]
+    byline = model.predict(patient())["model"][0]
     for words in ("simulated", "demonstration model", "not the original EROC", "must not guide care", model.version):
-        assert words in signature
+        assert words in byline
 
 
 def test_shipped_files(model):

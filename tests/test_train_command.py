@@ -38,7 +38,9 @@ def test_the_model_learns_the_truth_and_respects_directions(trained):
     assert np.sqrt(np.mean((model.score(fresh) - fresh["true_risk"]) ** 2)) < 0.1
     assert (model.score(fresh.assign(marker=fresh["marker"] + 0.3)) <= model.score(fresh) + 1e-12).all()
     assert (model.score(fresh.assign(lesions=fresh["lesions"] + 1)) >= model.score(fresh) - 1e-12).all()
-    assert model.base_risk == pytest.approx(model.predict(toy_frame(300, 1, missing=0.1))["risk"].mean(), abs=0.005)
+    assert model.engine.base_risk == pytest.approx(
+        model.predict(toy_frame(300, 1, missing=0.1))["risk"].mean(), abs=0.005
+    )
     explanation = model.explain(fresh.head(5))
     np.testing.assert_allclose(explanation.base_values + explanation.values.sum(1), model.score(fresh.head(5)))
 

@@ -70,8 +70,8 @@ def test_the_updated_folder_names_its_parent_and_knows_its_own_patients(command,
     frame.iloc[::-1].to_csv(tmp_path / "resaved.csv", index=False, sep=";")
     assert command("update", tmp_path / "in.csv", "--out", tmp_path / "new")[0] == 0
     updated = eroc.load(tmp_path / "new")
-    assert updated.base_risk < model.base_risk - 0.08
-    assert "600 real patients; its field effects are still simulated" in updated.signature
+    assert updated.engine.base_risk < model.engine.base_risk - 0.08
+    assert "600 real patients; its field effects are still simulated" in updated.byline
     assert model.label in (tmp_path / "new" / "MODEL_CARD.md").read_text()
 
     again = [tmp_path / "resaved.csv", "--model", tmp_path / "new", "--out"]

@@ -89,7 +89,7 @@ def test_a_wide_explanation_is_shaps_and_leaves_the_global_generator_alone(wide)
 def test_a_wide_studys_importance_finds_its_fields_and_shows_progress(wide):
     stages = []
     shares = importance(wide, lambda steps, stage, _: stages.append(stage) or steps)[ENSEMBLE]
-    exact = np.abs(wide.contributions(wide.background_values[:40])).mean(axis=0)
+    exact = np.abs(wide.engine.contributions(wide.background_values[:40])).mean(axis=0)
     assert (sorted(shares, key=shares.get)[-2:], len(stages)) == (["x7", "x3"], 1)
     assert list(shares.values()) == pytest.approx(100 * exact / exact.sum(), abs=6)
 

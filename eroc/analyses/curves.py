@@ -72,7 +72,7 @@ def validate_curves(model: Model, cohort: Cohort, seed: int) -> CurveResult | No
     if replace(cohort.outcomes, horizon=last).events < FEWEST_TO_MEASURE:
         return None
     days = np.r_[model.curves.days[model.curves.days < last], last]
-    curves = model.course(cohort.values).risk_by(days)
+    curves = model.engine.course(cohort.values).risk_by(days)
     return curve_result(cohort.outcomes, days, {SERVED_CURVE: curve_performance(cohort.outcomes, days, curves, seed)})
 
 

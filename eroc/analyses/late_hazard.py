@@ -19,7 +19,7 @@ def late_events(model: Model, cohort: Cohort) -> LateEvents | None:
         return None
     times = Intervals(model.curves.days, cohort.outcomes.timed_days, cohort.outcomes.status == EVENT)
     late = model.curves.days[:-1] >= cohort.outcomes.horizon
-    course = model.course(cohort.values)
+    course = model.engine.course(cohort.values)
     free = (1 - course.event - course.competing).clip(1e-12)
     # The event's share of those who leave in an interval is its share of the hazard.
     hazards: Array = -np.diff(np.log(free)) * np.diff(course.event) / (-np.diff(free)).clip(1e-12)

@@ -34,7 +34,7 @@ def subgroups(model: Model, cohort: Cohort, risk: Array, seed: int) -> list[Grou
 def outside_groups(model: Model, cohort: Cohort, seed: int) -> list[Group]:
     groups = []
     for name, patients in cohort.outside.items():
-        group = _group(name, patients, model.risks(patients.values)[:, 0], seed)
+        group = _group(name, patients, model.engine.risks(patients.values)[:, 0], seed)
         if any(map(is_small, [len(patients), patients.events, len(patients) - patients.events])):
             group = replace(group, patients=shown(group.patients), events=None)
         groups.append(group)

@@ -120,7 +120,7 @@ def _curve_summary(model: Model, cohort: Cohort, fitted: CurveFit, courses: Arra
     days = fitted.curves.days
     tasks = [partial(curve_performance, cohort.outcomes, days, curves, model.summary.seed) for curves in courses]
     models = dict(zip(COMPARED_CURVES, workers.run("Measuring the curves", tasks), strict=True))
-    shapley = model.time_contributions(model.background_values)
+    shapley = model.engine.time_contributions(model.background_values)
     highest = int(model.ensemble.risk(model.background_values).argmax())
     return CurveSummary(
         **vars(fitted.summary),

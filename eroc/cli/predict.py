@@ -62,7 +62,7 @@ def run(args: argparse.Namespace) -> int:
         write_whole(args.out, output)
     say_refusals(refusals)
     say("\n".join(scored.account.in_words()))
-    say(f"Scored {total - len(refusals):,} of {total:,} patients with {model.signature}")
+    say(f"Scored {total - len(refusals):,} of {total:,} patients with {model.byline}")
     if args.out and not any_scored:
         say(f"Nothing was written to {args.out}.")
     return 0 if not refusals else 1 if any_scored else 2

@@ -50,8 +50,8 @@ def _free_port(host: str, port: int) -> int:
     if not 0 <= port <= 65535:
         raise ErocError(f"--port must be between 0 and 65535, not {port}.")
     try:
-        with socket.create_server((host, port), family=family) as trial:
-            return int(trial.getsockname()[1])
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
     except OSError as error:
         raise ErocError(
             f"Cannot listen on {host} port {port}: {error.strerror}. Choose another --port or --host."

@@ -110,7 +110,8 @@ def cohort_of(
     from eroc.reading.cohort_reader import read_cohort
     from eroc.reading.tables import read_bytes, read_table
 
-    mapping, content = mapping_of(args, study, getattr(args, "outcome", "")), read_bytes(path)
+    mapping = mapping_of(args, study, getattr(args, "outcome", ""))
+    content = read_bytes(path)
     cohort = read_cohort(read_table(content, study, mapping), study, mapping, experience, complete_cases, needs_outcome)
     say_refusals(cohort.refusals)
     say_refusals(cohort.ineligible)

@@ -50,6 +50,6 @@ def run(args: argparse.Namespace) -> int:
     )
     with cluster(args.scheduler):
         model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar), say)
-    say(f"Cross-validated AUC {with_interval(headline_of(model).auc)}. {model.signature}")
+    say(f"Cross-validated AUC {with_interval(headline_of(model).auc)}. {model.byline}")
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

@@ -28,6 +28,6 @@ def run(args: argparse.Namespace) -> int:
     cohort, file_hash = cohort_of(args.file, args, parent.study, parent.experience)
     updated = update(parent, cohort, file_hash, args.seed, args.method, args.later_hazard == "rescale")
     write_model(args.out, updated.model, updated.reports(), say)
-    say("\n".join([*advice(updated.result), updated.model.signature]))
+    say("\n".join([*advice(updated.result), updated.model.byline]))
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> int:
     validation = validate(model, cohort, file_hash, args.seed, args.outside)
     write_files(args.out, validation.files(), say)
     say(to_plain_text(validation.report.section(IN_SHORT)))
-    say(f"{model.signature}\nThe full report is {args.out / 'report.html'}.")
+    say(f"{model.byline}\nThe full report is {args.out / 'report.html'}.")
     return 1 if cohort.refusals else 0

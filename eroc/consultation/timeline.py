@@ -84,13 +84,15 @@ class Timeline:
 
 
 def in_sentences(timeline: Timeline) -> list[str]:
-    def figures(curve: Curve) -> str:
+    def risks_in_words(curve: Curve) -> str:
         first, *rest = (f"{wording.percent(risk)} by {wording.exact_period(day)}" for day, risk in curve.quoted.items())
         after = f" after {timeline.outcome.origin}" if curve is timeline.from_now else ""
         return wording.listed([first + after, *rest])
 
     start = timeline.from_start
-    sentences = [f"{start.name}, the risk of {timeline.outcome.label} is {figures(start)}."]
+    sentences = [f"{start.name}, the risk of {timeline.outcome.label} is {risks_in_words(start)}."]
     if timeline.from_now:
-        sentences.append(f"{FROM_NOW}, being {timeline.now}, the remaining risk is {figures(timeline.from_now)}.")
+        sentences.append(
+            f"{FROM_NOW}, being {timeline.now}, the remaining risk is {risks_in_words(timeline.from_now)}."
+        )
     return [*sentences, *timeline.notes]

@@ -81,7 +81,8 @@ def period(days: float) -> str:
     months = round(12 * days / YEAR)
     count, unit = (months // 12, "year") if months % 12 == 0 else (months, "month")
     if days < 60:
-        count, unit = round(days), "day"
+        count = round(days)
+        unit = "day"
     return f"{count} {unit}{'' if count == 1 else 's'}"
 
 

@@ -16,6 +16,7 @@ from eroc.arrays import Array, logit
 from eroc.fitting.flatten import Nodes, check_against_library, flatten
 from eroc.fitting.halving import Candidate, best_by_halving, draw_candidates
 from eroc.fitting.sample import Sample
+from eroc.metrics.folds import splits
 from eroc.metrics.scores import log_losses
 from eroc.results.settings import BoosterSettings
 from eroc.risk.trees import Trees
@@ -106,21 +107,21 @@ def best_rounds(loss_after: Callable[[int], Array]) -> tuple[Array, int]:
 
 def best_with_rounds(
     candidates: list[Candidate],
-    trial: Callable[[Candidate, int], tuple[Array, int]],
+    attempt: Callable[[Candidate, int], tuple[Array, int]],
     budgets: Sequence[int],
     usual: Candidate | None = None,
 ) -> tuple[Candidate, int]:
-    """Successive halving, where `trial(candidate, folds)` gives the held-out losses and its best number of rounds."""
-    remembered = cache(trial)
+    """Successive halving, where `attempt(candidate, folds)` gives the held-out losses and its best number of rounds."""
+    remembered = cache(attempt)
     best = best_by_halving(candidates, lambda candidate, budget: remembered(candidate, budget)[0], budgets, usual)
     return best, remembered(best, budgets[-1])[1]
 
 
 def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
-    splits = [(sample.take(fold != number), sample.take(fold == number)) for number in np.unique(fold)]
+    samples = [(sample.take(seen), sample.take(held)) for seen, held in splits(fold)]
 
-    def trial(settings: BoosterSettings, folds: int) -> tuple[Array, int]:
-        runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in splits[:folds]]
+    def attempt(settings: BoosterSettings, folds: int) -> tuple[Array, int]:
+        runs = [(start_boosting(seen, settings, seed), held, matrix_of(held)) for seen, held in samples[:folds]]
 
         def loss_after(rounds: int) -> Array:
             losses = [
@@ -131,5 +132,5 @@ def tune_booster(sample: Sample, fold: Array, seed: int) -> BoosterSettings:
         return best_rounds(loss_after)
 
     candidates = [BoosterSettings(**keys) for keys in draw_candidates(SPACE, 24, np.random.default_rng(seed))]
-    best, rounds = best_with_rounds(candidates, trial, (2, len(splits)), _USUAL)
+    best, rounds = best_with_rounds(candidates, attempt, (2, len(samples)), _USUAL)
     return replace(best, rounds=rounds)

@@ -17,14 +17,16 @@ COMPARATORS = ("Nearest neighbours", "Linear SVM", "Linear discriminant analysis
 
 def comparator_scores(fitted: Fit, outcomes: Outcomes, values: Array) -> Array:
     """A row of scores for each of COMPARATORS. They take no weights, so patients lost early are left out."""
-    design, known = fitted.ensemble.learners.encoding.design, ~outcomes.lost
+    design = fitted.ensemble.learners.encoding.design
+    known = ~outcomes.lost
     sizes = [size for size in (2, 5, 15, 45, 135) if size < known.sum() / 2]
     classifiers = [
         GridSearchCV(KNeighborsClassifier(), {"n_neighbors": sizes}, scoring="roc_auc"),
         GridSearchCV(LinearSVC(dual=False), {"C": [0.001, 0.03, 1]}, scoring="roc_auc"),
         LinearDiscriminantAnalysis(solver="lsqr", shrinkage="auto"),
     ]
-    completions, scores = fitted.population.complete(values), []
+    completions = fitted.population.complete(values)
+    scores = []
     for classifier in classifiers:
         model = make_pipeline(StandardScaler(), classifier).fit(design(fitted.imputed[known]), outcomes.event[known])
         asked = design(completions.values)

@@ -13,8 +13,8 @@ from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.logistic import fit_logistic, with_intercept
 from eroc.reading.cohort import Cohort
 from eroc.risk.curves import Curves
+from eroc.risk.engine import course_of
 from eroc.risk.ensemble import MOST_LOG_ODDS
-from eroc.risk.model import course_of
 
 _PATIENTS_PER_CHUNK = 512
 
@@ -62,11 +62,13 @@ def fit_rivals(
     Given a `grid` of days, curves are fitted too, to one copy of each patient.
     """
     seen = cohort.take(copies > 0)
-    event, weight = seen.outcomes.event, censoring_weights(seen.outcomes, copies[copies > 0].astype(float))
+    event = seen.outcomes.event
+    weight = censoring_weights(seen.outcomes, copies[copies > 0].astype(float))
     fitted = fit(cohort.study, seen.values, event, weight, random, **options)
     # The comparator is the textbook model: no penalty, constraint or transform.
     design = with_intercept(fitted.ensemble.learners.encoding.spread(fitted.imputed))
-    learners, curves = fitted.ensemble.learners, None
+    learners = fitted.ensemble.learners
+    curves = None
     if grid is not None:
         everyone = Sample(learners.encoding, learners.bins, fitted.imputed, event, np.ones(len(event)))
         curves = fit_curves(everyone, seen.outcomes, grid, random)

@@ -30,14 +30,15 @@ def _exact_sizes(model: Model, progress: Progress) -> Array:
     """(the ensemble and each learner, predictors)"""
     alone = [replace(model.ensemble, blend=only, calibrations=[]) for only in np.eye(len(LEARNER_NAMES))]
     ensembles = progress([model.ensemble, *alone], _STAGE, len(alone) + 1)
-    values = [replace(model, ensemble=each).contributions(model.background_values) for each in ensembles]
+    values = [replace(model, ensemble=each).engine.contributions(model.background_values) for each in ensembles]
     sizes: Array = np.abs(values).mean(axis=1)
     return sizes
 
 
 def _sampled_sizes(model: Model, progress: Progress) -> Array:
     """As `_exact_sizes`, from one order of the fields for each patient, scored by all the learners at once."""
-    random, background = np.random.default_rng(0), model.background_values
+    random = np.random.default_rng(0)
+    background = model.background_values
     values = []
     for patient in progress(background, _STAGE, len(background)):
         others = random.permutation(background)[:_COMPARED_WITH]

@@ -22,11 +22,14 @@ _PRIOR_PRECISION = 1.0  # of a standardised coefficient: enough to stop separati
 
 def redraw(study: Study, drawn: Array, blank: Array, outcome: Array, random: np.random.Generator) -> Array:
     """`drawn` (patients, predictors) has a first guess wherever `blank` is true. `outcome` is NaN where not known."""
-    encoding, values = Encoding.of(study), drawn.copy()
+    encoding = Encoding.of(study)
+    values = drawn.copy()
     fields = [index for index, column in enumerate(blank.T) if column.any() and (~column).sum() >= _FEWEST_KNOWN]
     given_outcome = np.column_stack([np.nan_to_num(outcome), np.isnan(outcome)])
     for index in fields * (_SWEEPS if fields[1:] else 1):
-        predictor, missing, design = study.predictors[index], blank[:, index], encoding.design(values)
+        predictor = study.predictors[index]
+        missing = blank[:, index]
+        design = encoding.design(values)
         own = encoding.owner == index
         covariates = _most_related(_standardised(design[:, ~own]), _standardised(design[:, own]), ~missing)
         regressors = with_intercept(covariates, _standardised(given_outcome))

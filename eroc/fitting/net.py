@@ -13,6 +13,7 @@ from eroc.arrays import Array
 from eroc.fitting.descent import descend_path
 from eroc.fitting.halving import clearly_better
 from eroc.fitting.sample import Sample
+from eroc.metrics.folds import splits
 from eroc.metrics.scores import log_losses
 from eroc.results.settings import NetSettings
 
@@ -65,8 +66,8 @@ def search_net(
     best: tuple[float, NetSettings, Array] | None = None
     for mix in mixes:
         unseen = np.empty((len(strengths), len(outcome)))
-        for held in (fold == number for number in np.unique(fold)):
-            path = net_path(design[~held], outcome[~held], weight[~held], signs, mix, strengths, _ROUGH)
+        for seen, held in splits(fold):
+            path = net_path(design[seen], outcome[seen], weight[seen], signs, mix, strengths, _ROUGH)
             unseen[:, held] = path[:, :1] + path[:, 1:] @ design[held].T
         losses = log_losses(outcome, unseen) @ weight
         step = losses.argmin()

@@ -44,7 +44,8 @@ class Scores:
 
     def design(self, line: Array) -> Array:
         """How each patient's log-odds move with the intercept and the slope."""
-        each, risk = self._each(line), self.risk(line)
+        each = self._each(line)
+        risk = self.risk(line)
         moves = self.completions.mean(with_intercept(self.completions.values).T * each * (1 - each))
         design: Array = (moves / (risk * (1 - risk))).T
         return design
@@ -68,11 +69,14 @@ class Comparison(NamedTuple):
 
 def fit_line(scores: Scores, event: Array, weight: Array, method: str) -> Line:
     """Fisher scoring, with a sandwich covariance because of the weights."""
-    terms, line, covariance = METHODS.index(method), _UNCHANGED.copy(), np.zeros((2, 2))
+    terms = METHODS.index(method)
+    line = _UNCHANGED.copy()
+    covariance = np.zeros((2, 2))
     if not terms:
         return Line(line, covariance, np.nan)
     for _ in range(50):
-        risk, design = scores.risk(line), scores.design(line)[:, :terms]
+        risk = scores.risk(line)
+        design = scores.design(line)[:, :terms]
         bread = np.linalg.pinv(information(design, weight * risk * (1 - risk)))
         step = bread @ (weight * (event - risk) @ design)
         line[:terms] += step / max(1, np.abs(step).max())
@@ -86,7 +90,8 @@ def fit_line(scores: Scores, event: Array, weight: Array, method: str) -> Line:
 
 def compare_lines(scores: Scores, outcomes: Outcomes, seed: int) -> Comparison:
     """A change must be significant, and must also lower the cross-validated log-loss."""
-    event, weight = outcomes.event, censoring_weights(outcomes)
+    event = outcomes.event
+    weight = censoring_weights(outcomes)
     fold = outcome_folds(outcomes, np.random.default_rng(seed))
     lines = {method: fit_line(scores, event, weight, method) for method in METHODS}
     risks = {method: np.empty(len(event)) for method in METHODS}

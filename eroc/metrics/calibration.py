@@ -56,7 +56,8 @@ def calibration_curve(outcome: Array, risk: Array, weight: Array) -> Band:
     grid = np.linspace(np.quantile(risk, 0.01), np.quantile(risk, 0.99), 50)
     if separates(outcome, risk, weight):
         return Band(grid, *np.full((3, len(grid)), np.nan))
-    design, grid_design = _spline(log_odds, knots), _spline(logit(grid), knots)
+    design = _spline(log_odds, knots)
+    grid_design = _spline(logit(grid), knots)
     coefficients = fit_logistic(design, outcome, weight)
     covariance = robust_covariance(design, outcome, weight, expit((design @ coefficients).clip(-30, 30)))
     centre = grid_design @ coefficients

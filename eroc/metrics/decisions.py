@@ -21,7 +21,8 @@ def _positives(outcome: Array, risk: Array, weight: Array, thresholds: Array) ->
 
 def accuracy(outcome: Array, risk: Array, weight: Array, thresholds: Array = THRESHOLDS) -> Accuracy:
     true, false = _positives(outcome, risk, weight, thresholds)
-    rate, positive = weight @ outcome / weight.sum(), true + false
+    rate = weight @ outcome / weight.sum()
+    positive = true + false
 
     def share(part: Array, whole: Array) -> Array:
         ratio: Array = np.divide(part, whole, out=np.full(len(part), np.nan), where=whole > 1e-12).clip(0, 1)

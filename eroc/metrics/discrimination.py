@@ -33,7 +33,8 @@ def delong(outcome: Array, score: Array, other_score: Array | None = None) -> Es
     placements = _placements(outcome, score)
     if other_score is not None:
         placements -= _placements(outcome, other_score)
-    events, others = placements[outcome == 1], placements[outcome == 0]
+    events = placements[outcome == 1]
+    others = placements[outcome == 0]
     error = np.sqrt(events.var(ddof=1) / len(events) + others.var(ddof=1) / len(others))
     return Estimate.normal(events.mean(), error, 0 if other_score is None else -1, 1)
 

@@ -24,7 +24,8 @@ def bootstrap(statistic: Callable[[Array], Array], outcomes: Outcomes, seed: int
     It is given a row of weights per resample and returns a row for each. Weights for censoring are refitted each time.
     All is NaN if follow-up is too short, as it may be in one centre or subgroup.
     """
-    random, count = np.random.default_rng(seed), len(outcomes)
+    random = np.random.default_rng(seed)
+    count = len(outcomes)
     size = max(1, _CELLS_PER_BATCH // count)
     with np.errstate(invalid="ignore", divide="ignore"):  # a resample may lack events
         rows = [statistic(censoring_weights(outcomes, np.ones((1, count))))]

@@ -39,7 +39,9 @@ def development_size(parameters: int, rate: float, cox_snell: float) -> int:
 
 def validation_sizes(rate: float, area: float, log_odds: Array) -> ValidationSize:
     """Riley et al. (2021): patients for 95% intervals 0.2 wide on O/E and on the slope, and 0.1 wide on the AUC."""
-    ratio_error, slope_error, area_error = math.asinh(0.1) / Z95, 0.1 / Z95, 0.05 / Z95
+    ratio_error = math.asinh(0.1) / Z95
+    slope_error = 0.1 / Z95
+    area_error = 0.05 / Z95
     curvature = expit(log_odds) * expit(-log_odds)
     slope_information = np.mean(curvature * (log_odds - np.average(log_odds, weights=curvature)) ** 2)
     # Newcombe's variance of the AUC, solved for the number of patients.

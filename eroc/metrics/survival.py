@@ -54,7 +54,8 @@ class Concordance:
         return self._weighted(counts, weights**2 / np.maximum(counts, 1))
 
     def _weighted(self, counts: Array, as_first: Array) -> Array:
-        order, outcomes = self._order, self._outcomes
+        order = self._order
+        outcomes = self._outcomes
         fixed = outcomes.timed_days[order], outcomes.status[order], self._ranks
         return np.array(
             [_concordance(*fixed, *pair) for pair in zip(counts[:, order], as_first[:, order], strict=True)]
@@ -64,13 +65,15 @@ class Concordance:
 @kernel
 def _concordance(days: Array, event: Array, ranks: Array, counts: Array, as_first: Array) -> float:
     """From the last day back, with those who lasted longer in a Fenwick tree by rank of score."""
-    tree, at_rank = np.zeros(len(ranks) + 1), np.zeros(len(ranks))
+    tree = np.zeros(len(ranks) + 1)
+    at_rank = np.zeros(len(ranks))
     agreeing = pairs = later = 0.0
     start = 0
     while start < len(days):
         end = start
         while end < len(days) and days[end] == days[start] and event[end] == event[start]:
-            lower, node = at_rank[ranks[end]] / 2, ranks[end]
+            lower = at_rank[ranks[end]] / 2
+            node = ranks[end]
             while node > 0 and as_first[end] > 0:
                 lower += tree[node]
                 node &= node - 1

@@ -15,10 +15,12 @@ def precision_gain(outcomes: Outcomes, risk: Array, seed: int) -> Estimate:
     For a regression of the outcome on arm and score, that is the squared correlation of score and outcome (Borm,
     Fransen and Lemmens 2007). A score that runs the wrong way gets no credit.
     """
-    event, score = outcomes.event, risk - risk.mean()
+    event = outcomes.event
+    score = risk - risk.mean()
 
     def gain(weight: Array) -> Array:
-        rate, mean = weighted_mean(event, weight), weighted_mean(score, weight)
+        rate = weighted_mean(event, weight)
+        mean = weighted_mean(score, weight)
         covariance = weighted_mean(event * score, weight) - rate * mean
         variances = rate * (1 - rate) * (weighted_mean(score**2, weight) - mean**2)
         return np.where(variances > 1e-15, np.maximum(covariance, 0) ** 2 / variances, 0)

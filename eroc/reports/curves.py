@@ -11,7 +11,8 @@ from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.estimate import Estimate
 from eroc.results.names import SERVED_CURVE, SURVIVAL_NAMES
 from eroc.risk.curves import YEAR
-from eroc.risk.model import NO_CURVE, Model
+from eroc.risk.engine import NO_CURVE
+from eroc.risk.model import Model
 from eroc.study.definition import Study
 
 _THIRDS = ("Lowest third", "Middle third", "Highest third")

@@ -91,7 +91,7 @@ def template(study: Study, outcome_columns: Sequence[str] = ()) -> bytes:
         prompt += " Required." if predictor.required else " Blank means Unknown."
         if len(prompt) + len(predictor.help) < _LONGEST_PROMPT:
             prompt = f"{prompt} {predictor.help}".strip()
-        rule: dict[str, Any] = {"validate": "any", "input_message": prompt}
+        rule: dict[str, object] = {"validate": "any", "input_message": prompt}
         if predictor.levels:
             for row, choice in enumerate(choices):
                 book.write(lists, row, column, choice)

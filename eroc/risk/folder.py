@@ -43,7 +43,7 @@ def _digest_of_record(record: dict[str, Any]) -> str:
 
 def _probe(model: Model, patients: Array) -> Array:
     """Each patient's risk and limits, then any curve."""
-    return np.hstack([model.risks(patients), *([model.course(patients).event] if model.curves else [])])
+    return np.hstack([model.engine.risks(patients), *([model.engine.course(patients).event] if model.curves else [])])
 
 
 def with_version(model: Model) -> Model:
@@ -57,7 +57,8 @@ def with_version(model: Model) -> Model:
 def model_files(model: Model) -> dict[str, bytes]:
     """The folder's files by name, the manifest last."""
     inline, arrays = take_apart(model)
-    files, names = {}, {}
+    files = {}
+    names = {}
     for part, named in arrays.items():
         buffer = io.BytesIO()
         np.savez_compressed(buffer, allow_pickle=False, **named)

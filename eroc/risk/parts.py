@@ -29,7 +29,8 @@ _CURVE_ARRAYS = ("days", "cox", "blend", "log_baseline", "competing_cox", "compe
 
 def take_apart(model: Model) -> tuple[dict[str, Any], ArrayParts]:
     """The parts that the manifest holds, and those kept as arrays."""
-    learners, population = model.ensemble.learners, model.population
+    learners = model.ensemble.learners
+    population = model.population
     inline = {
         "blend": model.ensemble.blend.tolist(),
         "calibrations": [asdict(calibration) for calibration in model.ensemble.calibrations],
@@ -73,14 +74,16 @@ def put_together(manifest: dict[str, Any], parts: dict[str, Any]) -> Model:
     if missing := REQUIRED_PARTS - parts.keys():
         raise ErocError(f"its part '{min(missing)}' is missing")
     study = stored_study(manifest["study"])
-    encoding, predictors = Encoding.of(study), len(study.names)
+    encoding = Encoding.of(study)
+    predictors = len(study.names)
     stored = parts["learners"]
     bins = Bins(shaped(stored, "cuts", predictors, None))
     net = shaped(stored, "net", len(encoding.owner) + 1)
     learners = Learners(encoding, bins, net, _trees(stored, "forest", bins), _trees(stored, "booster", bins))
     calibrations = build(list[Calibration], parts["calibrations"], "calibrations")
     stored = parts["population"]
-    shares, support = shaped(stored, "class_shares", None), shaped(stored, "support", predictors, None)
+    shares = shaped(stored, "class_shares", None)
+    support = shaped(stored, "support", predictors, None)
     chances = shaped(stored, "chances", *support.shape, len(shares))
     quantiles = shaped(stored, "quantiles", COMPLETIONS, predictors)
     lineage = _result(list[Step], parts["lineage"], "lineage")

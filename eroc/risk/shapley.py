@@ -95,7 +95,8 @@ def values_in_order(function: Callable[[Array], Array], order: Array, completion
     The values sum to the risk less the average, and are exact for effects that interact at most in pairs. `function`
     maps (rows, predictors) to (..., rows); the result is (..., predictors).
     """
-    predictors, place = len(order), np.argsort(order)
+    predictors = len(order)
+    place = np.argsort(order)
     added = place < np.arange(predictors + 1)[:, None]
     coalitions = np.vstack([added, ~added[1:]])
     outputs = function(np.where(coalitions[:, None, :], completions, background).reshape(-1, predictors))

@@ -11,8 +11,9 @@ from eroc.errors import ErocError
 from eroc.reading.cells import cell_text
 from eroc.reading.patients import Patients, Problem
 from eroc.reading.questions import OpenQuestionsError
+from eroc.risk.columns import explanation_columns, input_headers, result_columns
 from eroc.risk.curves import landmarks
-from eroc.risk.model import Model, input_headers
+from eroc.risk.model import Model
 
 MOST_BYTES = 5 * 2**20
 MOST_PATIENTS = 10_000
@@ -46,9 +47,9 @@ def is_small(body: bytes | bytearray) -> bool:
 def answer(model: Model, body: bytes) -> bytes:
     records, request = _parse(body)
     patients = _check(model, records)
-    columns = model.results(patients)
+    columns = result_columns(model.engine, model.study, model.byline, patients)
     if request.get("explain"):
-        columns |= model.explanations(patients)
+        columns |= explanation_columns(model.engine, model.study, patients)
     cells = {name: [None if cell != cell else cell for cell in column.tolist()] for name, column in columns.items()}
     if model.curves or request.keys() & {"days", "clear_days"}:
         cells["curve"] = _curves(model, patients, request)
@@ -61,7 +62,7 @@ def answer(model: Model, body: bytes) -> bytes:
 
 
 def _curves(model: Model, patients: Patients, request: Record) -> list[Any]:
-    course = model.course(patients.values[patients.accepted])
+    course = model.engine.course(patients.values[patients.accepted])
     days = request.get("days", landmarks(course.days[-1], model.study.outcome.horizon).tolist())
     clear_days = request.get("clear_days", 0)
     if not isinstance(days, list) or len(days) > MOST_CURVE_DAYS:
@@ -94,7 +95,8 @@ def _parse(body: bytes) -> tuple[list[Record], Record]:
     if others := request.keys() - {"patients", "explain", "days", "clear_days"}:
         key = min(others)
         raise ErocError(f'"{key}" is not recognised: the keys are "patients", "explain", "days" and "clear_days".')
-    records, explain = request["patients"], request.get("explain", False)
+    records = request["patients"]
+    explain = request.get("explain", False)
     if not isinstance(explain, bool):
         raise ErocError('"explain" must be true or false.')
     if len(records) > (most := MOST_EXPLAINED if explain else MOST_PATIENTS):

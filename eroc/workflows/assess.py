@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from eroc.consultation.assessment import Answer, Assessment, Field
+from eroc.risk.columns import answers_of
 from eroc.risk.model import Model
 from eroc.workflows.over_time import timeline_of
 
@@ -37,15 +38,15 @@ def assess(
     if to_answer or patients.problems:
         return Unfinished(to_answer, [study[name].label for name in problems], problems)
 
-    risk, low, high = model.risks(patients.values)[0].tolist()
-    contributions = model.contributions(patients.values)[0].tolist()
+    risk, low, high = model.engine.risks(patients.values)[0].tolist()
+    contributions = model.engine.contributions(patients.values)[0].tolist()
     return Assessment(
         study=study,
-        fields=list(map(Field, study.predictors, model.answers(patients)[0], contributions)),
+        fields=list(map(Field, study.predictors, answers_of(model.study, patients)[0], contributions)),
         risk=risk,
         low=low,
         high=high,
-        average=model.base_risk,
+        average=model.engine.base_risk,
         stage=patients.stages(study)[0],
         warnings=list(dict.fromkeys([*patients.warnings.get(0, []), *carried])),
         model=model.label,

@@ -36,7 +36,9 @@ class Intake:
     """`table` has the corrections in it. It is None, and `error` says why, if the file cannot be read."""
 
     def __init__(self, study: Study, name: str, content: bytes) -> None:
-        self.study, self.name, self._content = study, name, content
+        self.study = study
+        self.name = name
+        self._content = content
         self.sha256 = hashlib.sha256(content).hexdigest()
         self.mapping = NO_MAPPING
         self.revision = 0  # rises with every change
@@ -85,7 +87,8 @@ class Intake:
         self.remap(replace(mapping, sheet=self.mapping.sheet))
 
     def remap(self, mapping: Mapping) -> None:
-        before, self.mapping = self.mapping, mapping
+        before = self.mapping
+        self.mapping = mapping
         self.answered = []
         self.revision += 1
         # Only these bear on where the table is found.

@@ -6,7 +6,7 @@ from functools import cached_property
 from eroc.reading.account import Account, Use
 from eroc.reading.cells import cell_text
 from eroc.reading.tables import Table
-from eroc.risk.model import RESULT_COLUMNS
+from eroc.risk.columns import RESULT_COLUMNS
 from eroc.study.definition import Study
 
 _MOST_OTHERS_SHOWN = 4

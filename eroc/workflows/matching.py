@@ -33,11 +33,13 @@ def outcome_forms(outcome: Outcome) -> list[OutcomeForm]:
     """The ways in which a file can say what happened."""
     forms = []
     if binary := outcome.binary if outcome.time else outcome.event:
-        needs = f" Each “no” needs {outcome.horizon:,} days of follow-up or an earlier death." * bool(outcome.horizon)
+        needs = (
+            f" Each “no” needs {outcome.horizon:,} days of follow-up or an earlier death." if outcome.horizon else ""
+        )
         forms.append(OutcomeForm("Yes or no", [binary], f"Whether there was {outcome.phrase}.{needs}"))
     if outcome.time:
         columns = list(filter(None, [outcome.event, outcome.time, outcome.competing]))
-        optional = f" The column {outcome.competing} is optional." * bool(outcome.competing)
+        optional = f" The column {outcome.competing} is optional." if outcome.competing else ""
         advice = f"Yes or no at any time, and the days to {outcome.label}, death or last contact.{optional}"
         forms.append(OutcomeForm("Days", columns, advice))
     if outcome.dates:

@@ -18,12 +18,15 @@ _SAME_DAY = 2  # 60 months and a horizon of 1,827 days are one time
 
 def timeline_of(model: Model, values: Array, risk: float, typed_months: str) -> Timeline:
     """`values` holds one checked patient, and `risk` is their headline risk."""
-    course, outcome = model.course(values), model.study.outcome
+    course = model.engine.course(values)
+    outcome = model.study.outcome
     last_day = float(course.days[-1])
     try:
-        months, problem = _read_months(typed_months, last_day), ""
+        months = _read_months(typed_months, last_day)
+        problem = ""
     except ErocError as error:
-        months, problem = 0, str(error)
+        months = 0
+        problem = str(error)
     clear_day = round(months * _MONTH)
     quoted = _round_times(last_day, outcome.horizon, clear_day)
     from_start = _curve(f"From {outcome.origin}", course, quoted, 0)
@@ -54,7 +57,8 @@ def _read_months(typed: str, last_day: float) -> int:
         return 0
     if not re.fullmatch("[0-9]{1,9}", typed.strip()):
         raise ErocError("Give the time clear as a whole number of months, such as 6, or leave it blank.")
-    months, end = int(typed), _last_whole(_MONTH, last_day)
+    months = int(typed)
+    end = _last_whole(_MONTH, last_day)
     if months and months >= round(end / _MONTH):
         reach = wording.exact_period(end or last_day)
         raise ErocError(f"The model's follow-up reaches only {reach}, so it gives no risk from now.")

@@ -18,6 +18,7 @@ from eroc.locations import DEMO_COHORT
 from eroc.reading.mapping import Mapping
 from eroc.reading.questions import counted
 from eroc.reports.spreadsheets import to_csv
+from eroc.risk.columns import answers_of
 from eroc.risk.model import Model
 from eroc.study.loading import is_built_in
 from eroc.workflows.assess import assess
@@ -138,7 +139,7 @@ class PatientList:
 
     @cached_property
     def _answers(self) -> Array:
-        return self.model.answers(self.scored.patients)
+        return answers_of(self.model.study, self.scored.patients)
 
     def _label(self, name: str) -> str:
         return self.model.study.label_of(name) if name in self.model.study.mappable else name

@@ -16,7 +16,8 @@ from eroc.reading.reader import Reading, read_patients
 from eroc.reading.repeats import first_of_each
 from eroc.reading.tables import Table
 from eroc.reading.values import UNKNOWN_WORDS
-from eroc.risk.model import Model, input_headers
+from eroc.risk.columns import explanation_columns, input_headers, result_columns
+from eroc.risk.model import Model
 from eroc.study.spelling import value_key
 
 _MOST_ROWS_NAMED = 5
@@ -51,9 +52,9 @@ def score_list(
 ) -> ScoredList:
     reading = _read(model, table, mapping)
     patients = reading.patients
-    results = model.results(patients)
+    results = result_columns(model.engine, model.study, model.byline, patients)
     if explain:
-        results |= model.explanations(patients, progress)
+        results |= explanation_columns(model.engine, model.study, patients, progress)
     return _scored(table, reading, pd.DataFrame(results, index=table.frame.index))
 
 
@@ -73,7 +74,7 @@ def rescore_list(model: Model, before: ScoredList, table: Table, mapping: Mappin
             {place: patients.problems[row] for place, row in enumerate(rows) if row in patients.problems},
             {place: patients.warnings[row] for place, row in enumerate(rows) if row in patients.warnings},
         )
-        for name, column in model.results(changed).items():
+        for name, column in result_columns(model.engine, model.study, model.byline, changed).items():
             results.loc[results.index[rows], name] = column
     return _scored(table, reading, results)
 

@@ -17,7 +17,7 @@ from eroc.workflows.folders import Tell, report_files, write_model
 
 def headline_of(model: Model) -> Headline:
     assert isinstance(model.summary, TrainingSummary)
-    return training_headline(model.summary, model.signature)
+    return training_headline(model.summary, model.byline)
 
 
 def train(cohort: Cohort, folder: Path, recipe: Recipe, workers: Workers, tell: Tell = lambda _: None) -> Model:

@@ -36,7 +36,7 @@ class Update:
 
     def reports(self) -> dict[str, bytes]:
         method = self.result.method
-        headline = cohort_headline(self.result, self.result.methods[method].measures, self.model.signature, method)
+        headline = cohort_headline(self.result, self.result.methods[method].measures, self.model.byline, method)
         return report_files(self.report, headline, self.account)
 
     def zipped(self) -> bytes:

@@ -55,7 +55,7 @@ class Validation:
         return replace(self, result=at_choice(self.result, self.outcomes, self._risk, choice))
 
     def files(self) -> dict[str, bytes]:
-        headline = cohort_headline(self.shareable, self.result.measures, self.model.signature)
+        headline = cohort_headline(self.shareable, self.result.measures, self.model.byline)
         return report_files(self.report, headline, self.account) | {PREDICTIONS: to_csv(self.predictions).encode()}
 
 
@@ -66,7 +66,7 @@ def demo_cohort(study: Study) -> Callable[[], bytes] | None:
 
 def validate(model: Model, cohort: Cohort, file_hash: str, seed: int = 0, outside: bool = False) -> Validation:
     cohort.require(1, "Validation")
-    risks = model.risks(cohort.values)
+    risks = model.engine.risks(cohort.values)
     result = analyse_validation(model, cohort, risks[:, 0], file_hash, seed)
     if outside:
         result = replace(result, outside=outside_groups(model, cohort, seed))
@@ -86,7 +86,7 @@ def prediction_table(model: Model, cohort: Cohort, risks: dict[str, Array]) -> p
         "outcome": np.where(outcomes.lost, None, outcomes.event.astype(int)),  # type: ignore[call-overload]
         "weight": censoring_weights(outcomes),
         **({} if outcomes.days is None else {"days": outcomes.days, "status": outcomes.status.astype(int)}),
-        "model": model.signature,
+        "model": model.byline,
         **({"sheet": cohort.account.sheet} if cohort.account.sheet else {}),
     }
     return pd.DataFrame(columns)

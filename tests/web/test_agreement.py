@@ -30,7 +30,7 @@ def test_every_interface_agrees(visit, server, reference, tmp_path, capsys):
     listed = pd.read_csv(io.BytesIO(download(page, "Download CSV")))
     for results in (command, api, listed):
         np.testing.assert_allclose(results[RISKS], python, rtol=0, atol=1e-6)
-        assert set(results["model"]) == {reference.signature}
+        assert set(results["model"]) == {reference.byline}
     for row, (risk, _, _) in enumerate(worded):
         expect(page.locator(".eroc-patients .risk").nth(row)).to_have_text(risk)
 

@@ -21,7 +21,7 @@ from eroc.consultation.letter import letter_paragraph
 from eroc.consultation.timeline_figure import timeline_figure
 from eroc.errors import ErocError
 from eroc.locations import APP_ROOT
-from eroc.risk.model import NO_CURVE
+from eroc.risk.engine import NO_CURVE
 from eroc.study.definition import Example
 from eroc.web import SHELL
 from eroc.web.calculator.form import CLEAR_MONTHS

@@ -75,7 +75,7 @@ def test_the_result_is_the_models_with_its_notice(app, reference):
     answer(app, PATIENT)
     risk, low, high = percentages(reference, PATIENT)
     assert f"{risk} risk of recurrence within a year of surgery 95% interval {low} to {high}" in text(app)
-    assert f"Average across patients {reference.base_risk:.0%} ypTNM stage (AJCC 8) IIIB" in text(app)
+    assert f"Average across patients {reference.engine.base_risk:.0%} ypTNM stage (AJCC 8) IIIB" in text(app)
     for sentence in [reference.provenance.notice, reference.study.explanation_note, *reference.provenance.limits]:
         assert sentence in text(app)
 
@@ -86,7 +86,7 @@ def test_the_waterfall_and_its_words_add_up_to_the_number_shown(app, reference):
     *bars, total = figure["data"][0]["x"]
     assert [f"{sum(bars)}%"] == [f"{total}%"] == risks(app)
     by_label = dict(zip(figure["layout"]["yaxis"]["ticktext"], bars, strict=False))
-    exact = reference.contributions(reference.check(pd.DataFrame([PATIENT])).values)[0]
+    exact = reference.engine.contributions(reference.check(pd.DataFrame([PATIENT])).values)[0]
     points = by_label["Vascular invasion: Present"]
     assert points == pytest.approx(100 * exact[reference.study.names.index("vascular_invasion")], abs=1)
     assert f"Vascular invasion: Present, adds {points} points." in text(app)

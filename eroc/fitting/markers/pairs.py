@@ -12,7 +12,7 @@ from sklearn.tree import DecisionTreeRegressor
 from eroc.arrays import Array, logit
 from eroc.errors import ErocError
 from eroc.fitting.markers.wide import Scored, Training
-from eroc.metrics.folds import stratified_folds
+from eroc.metrics.folds import splits, stratified_folds
 from eroc.risk.signature import Node, Signature
 
 PAIRS = 5
@@ -107,7 +107,7 @@ def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> S
 def score_pairs(seen: Ranks, asked: Ranks, training: Training, random: np.random.Generator) -> Scored:
     fold = stratified_folds(training.outcome, _INNER_FOLDS, random)
     unseen = np.empty(len(training.outcome))
-    for held in (fold == number for number in np.unique(fold)):
-        rest = Training(training.outcome[~held], training.weight[~held])
-        unseen[held] = seen.take(held).risks(fit_signature(seen.take(~held), rest))
+    for others, held in splits(fold):
+        rest = Training(training.outcome[others], training.weight[others])
+        unseen[held] = seen.take(held).risks(fit_signature(seen.take(others), rest))
     return Scored(logit(unseen), logit(asked.risks(fit_signature(seen, training))))

@@ -12,6 +12,7 @@ from eroc.fitting.markers.wide import WIDE_LEARNERS, Scored, Training, WideFit, 
 from eroc.fitting.population import fit_population
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.censoring import censoring_weights
+from eroc.metrics.folds import splits
 from eroc.reading.cohort import Cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.risk.ensemble import MOST_LOG_ODDS
@@ -78,10 +79,10 @@ class Experiment:
 
     def cross_validate(self, folds: Array, seed: int, workers: Workers) -> dict[str, Array]:
         """Each model's held-out risks. They and `folds` are repeats by samples."""
-        splits = [(repeat, fold == number) for repeat, fold in enumerate(folds) for number in np.unique(fold)]
-        tasks = [partial(self.held_out, held, stream(seed, "markers", i)) for i, (_, held) in enumerate(splits)]
+        tests = [(repeat, split.held) for repeat, fold in enumerate(folds) for split in splits(fold)]
+        tasks = [partial(self.held_out, held, stream(seed, "markers", i)) for i, (_, held) in enumerate(tests)]
         risks: dict[str, Array] = {}
-        for found, (repeat, held) in zip(workers.each("Cross-validation", tasks), splits, strict=True):
+        for found, (repeat, held) in zip(workers.each("Cross-validation", tasks), tests, strict=True):
             for name, log_odds in found.items():
                 risks.setdefault(name, np.empty(folds.shape))[repeat, held] = risks_of(log_odds)
         return risks

@@ -15,7 +15,7 @@ from eroc.fitting.booster import Boosting, best_rounds, logistic_objective, tree
 from eroc.fitting.ensemble import draw_seed
 from eroc.fitting.forest import bagged_trees
 from eroc.fitting.net import linear_predictor, net_path, search_net
-from eroc.metrics.folds import stratified_folds
+from eroc.metrics.folds import splits, stratified_folds
 from eroc.metrics.scores import log_loss, log_losses, weighted_mean
 from eroc.results.settings import BoosterSettings, ForestSettings
 from eroc.risk.ensemble import MOST_LOG_ODDS, Calibration, forest_log_odds
@@ -99,7 +99,7 @@ def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: i
         {"colsample_bytree": 1} if seen.shape[1] < _FEW_COLUMNS else {}
     )
     whole = xgboost.DMatrix(seen, outcome, weight=weight, nthread=1)
-    folds = [((fold == number).nonzero()[0], (fold != number).nonzero()[0]) for number in np.unique(fold)]
+    folds = [(split.held.nonzero()[0], split.seen.nonzero()[0]) for split in splits(fold)]
     runs = [(Boosting(whole.slice(rest), parameters), held, whole.slice(held)) for held, rest in folds]
     history: dict[int, Array] = {}
 

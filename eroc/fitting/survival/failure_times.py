@@ -15,6 +15,7 @@ from eroc.fitting.booster import Boosting, best_rounds, best_with_rounds, matrix
 from eroc.fitting.halving import draw_candidates
 from eroc.fitting.sample import Sample
 from eroc.fitting.survival.intervals import SHORTEST_DAYS, Intervals
+from eroc.metrics.folds import splits
 from eroc.results.settings import BoosterSettings, FailureTimeSettings
 from eroc.risk.curves import FailureTimes
 
@@ -87,7 +88,7 @@ def fit_failure_times(
     days = times.days + SHORTEST_DAYS
     happened = times.happened
     log_days = np.log(days)
-    folds = [fold == number for number in np.unique(fold)]
+    folds = [split.held for split in splits(fold)]
     held_matrices = [matrix_of(sample.take(held)) for held in folds]
 
     def runs(settings: FailureTimeSettings, count: int) -> list[Boosting]:

@@ -9,7 +9,7 @@ from eroc.consultation.timeline import Timeline
 from eroc.consultation.timeline_figure import timeline_figure
 from eroc.consultation.waterfall import Step, waterfall_steps
 from eroc.consultation.waterfall_figure import waterfall_figure
-from eroc.risk.model import NO_CURVE
+from eroc.risk.engine import NO_CURVE
 from eroc.web.calculator.form import CHART_KEY, OVER_TIME
 from eroc.web.calculator.with_patient import offer_to_patient
 from eroc.web.markup import show

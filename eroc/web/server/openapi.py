@@ -102,7 +102,7 @@ def describe(model: Model) -> Schema:
         "info": {
             "title": study.title,
             "version": model.version,
-            "description": f"{study.population} {model.signature}".strip(),
+            "description": f"{study.population} {model.byline}".strip(),
         },
         "servers": [{"url": "../.."}],  # relative to this file, so that it holds behind any proxy
         "paths": {

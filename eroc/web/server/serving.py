@@ -29,7 +29,7 @@ _TRIED = "tried-update"
 def served_model() -> Model:
     """The model chosen by whoever runs the server, loaded once per process."""
     model = eroc.load(os.environ.get(MODEL_VARIABLE) or None)
-    model.warm_up()
+    model.engine.warm_up()
     return model
 
 

@@ -48,7 +48,7 @@ def connect(port):
 
 def break_on(marker):
     """From now on, scoring a patient fails with an error that quotes the marker, by every road to the log."""
-    from eroc.risk.model import Model
+    from eroc.risk.engine import Engine
 
     def fail(*_, **__):
         raise ValueError(marker.decode())
@@ -59,7 +59,7 @@ def break_on(marker):
         threading.Thread(target=fail).start()
         fail()
 
-    Model.results = check
+    Engine.risks = check
 
 
 def obey(*_):

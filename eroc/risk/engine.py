@@ -1,0 +1,111 @@
+"""A model's arithmetic, on arrays of checked patients: a row each, a column per predictor, and NaN for Unknown."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from eroc.arrays import Array, chunks, expit
+from eroc.errors import ErocError
+from eroc.risk.curves import Course, Curves
+from eroc.risk.ensemble import Ensemble
+from eroc.risk.population import Population
+from eroc.risk.shapley import Explainer, TreeExplainer
+from eroc.risk.uncertainty import Uncertainty
+
+NO_CURVE = (
+    "This model gives no risk over time. That needs training on patients with follow-up times: each one's days to "
+    "the event, death or last contact. Published summaries cannot supply them."
+)
+_PATIENTS_PER_CHUNK = 1024  # bounds memory, since each may have 100 completions
+_MOST_THREADS = 4
+
+
+def in_chunks(work: Callable[[Array], Array], values: Array, size: int = _PATIENTS_PER_CHUNK) -> Array:
+    """Run `work` over blocks of patients, on several threads, and join the results along the first axis."""
+    if len(values) <= size:
+        return work(values)
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        return np.concatenate(list(pool.map(work, chunks(values, size))))
+
+
+def course_of(curves: Curves, ensemble: Ensemble, population: Population, horizon: float, values: Array) -> Array:
+    """By patient, event (own, then competing) and day. With a horizon of 0, the curves are not scaled to the risk."""
+    completions = population.complete(values)
+    design = ensemble.learners.encoding.design(completions.values)
+    rows = ensemble.learners.bins.rows(completions.values)
+    risk = ensemble.risk(completions.values) if horizon else None
+    return completions.mean(curves.incidences(design, rows, risk, horizon)).transpose(2, 0, 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Engine:
+    ensemble: Ensemble
+    uncertainty: Uncertainty
+    population: Population
+    background: Array
+    curves: Curves | None
+    horizon: float
+
+    @cached_property
+    def base_risk(self) -> float:
+        return float(self.ensemble.risk(self.background).mean())
+
+    def risks(self, values: Array) -> Array:
+        """A row per patient: the risk, then its lower and upper limit."""
+        return in_chunks(self._risks, values)
+
+    def _risks(self, values: Array) -> Array:
+        completions = self.population.complete(values)
+        log_odds = self.ensemble.log_odds(completions.values, completions.starts)
+        design = self.ensemble.learners.encoding.design(completions.values)
+        low, high = self.uncertainty.interval(design, log_odds, completions)
+        risk = completions.mean(expit(log_odds))
+        return np.column_stack([risk, np.minimum(low, risk), np.maximum(high, risk)])
+
+    def contributions(self, values: Array, accepted: Array | None = None) -> Array:
+        """Shapley values. Each row sums to the risk less `base_risk`, or is NaN if not `accepted`."""
+        contributions = np.full(values.shape, np.nan)
+        rows = slice(None) if accepted is None else accepted
+        contributions[rows] = in_chunks(partial(self._shapley, self._explainer), values[rows], size=8)
+        return contributions
+
+    @cached_property
+    def _explainer(self) -> Explainer:
+        return Explainer(self.ensemble, self.background)
+
+    def _shapley(self, explainer: Explainer | TreeExplainer, values: Array) -> Array:
+        rows = [explainer.values(self.population.all_completions(row)) for row in values]
+        return np.array(rows).reshape(values.shape)
+
+    @property
+    def _curves(self) -> Curves:
+        if self.curves is None:
+            raise ErocError(NO_CURVE)
+        return self.curves
+
+    def course(self, values: Array) -> Course:
+        """At the study's horizon, each patient's curve equals their risk."""
+        work = partial(course_of, self._curves, self.ensemble, self.population, self.horizon)
+        return Course(self._curves.days, *in_chunks(work, values, size=256).transpose(1, 0, 2))
+
+    @property
+    def base_log_days(self) -> float:
+        rows = self.ensemble.learners.bins.rows(self.background)
+        return float(self._curves.failure_times.trees.output(rows).mean())
+
+    def time_contributions(self, values: Array) -> Array:
+        """Shapley values of the accelerated failure time learner, from `base_log_days`."""
+        trees = self._curves.failure_times.trees
+        return self._shapley(TreeExplainer(trees, self.ensemble.learners.bins, self.background), values)
+
+    def warm_up(self) -> None:
+        """Compile or load every kernel now, so that no patient waits for it."""
+        patient = np.full_like(self.background[:1], np.nan)
+        self.risks(patient)
+        self.contributions(patient)
+        if self.curves:
+            self.course(patient)
