@@ -8,9 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from toy import toy_frame
+from toy import STUDY, toy_frame
 
 import eroc
+from eroc.analyses.training import Recipe
+from eroc.fitting.workers import Workers
 from eroc.locations import DEMO_COHORT
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
@@ -19,6 +21,7 @@ from eroc.reports.rendering import to_markdown
 from eroc.results.disclosure import safe_thresholds, withheld
 from eroc.results.stored import to_json
 from eroc.results.validation import ThresholdChoice
+from eroc.workflows.train import train
 from eroc.workflows.update import update
 from eroc.workflows.validate import validate
 
@@ -64,6 +67,22 @@ def test_an_updated_model_stores_no_small_count(model, cohort):
     assert small_counts(to_json(updated.model.lineage)) == []
     assert small_counts(json.loads(updated.reports()["metrics.json"])) == []
     assert validate(updated.model, read(model, with_one_woman(cohort, "no")), "").result.nearly_seen
+
+
+def test_a_training_run_shares_no_small_count(tmp_path):
+    frame = toy_frame(150, seed=1).drop(columns="centre").assign(drug=["C"] * 2 + ["A", "B"] * 74)
+    folder = tmp_path / "model"
+    patients = read_cohort(Table(frame), STUDY)
+    train(patients, "", folder, Recipe(resamples=20, folds=2), Workers(1), predictions=tmp_path / "rows.csv")
+    metrics = json.loads((folder / "metrics.json").read_text())
+    assert small_counts(metrics) == small_counts(json.loads((folder / "manifest.json").read_text())["parts"]) == []
+    for name in ("report.html", "MODEL_CARD.md"):
+        assert not re.search(r"(<td>|\| )[1-4] \([\d.]+%\)", (folder / name).read_text())
+    benefits = metrics["details"]["net_benefit"]["This model"]
+    given = [percentage / 100 for percentage, benefit in enumerate(benefits, 1) if benefit is not None]
+    assert 3 < len(given) < len(benefits)
+    for _, risks in pd.read_csv(tmp_path / "rows.csv").groupby("outcome")["risk"]:
+        assert not set(np.histogram(risks, [0, *given, 1])[0]) & {1, 2, 3, 4}
 
 
 def test_small_counts_in_a_stored_model_stay_out_of_its_card_and_its_children():

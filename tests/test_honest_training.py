@@ -55,7 +55,7 @@ def quickly(tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr("eroc.fitting.model.tune", tune)
             patch.setattr("eroc.fitting.ensemble.fit_forest", small_forest)
-            train(read_cohort(Table(frame), STUDY), folder, Recipe(resamples=resamples, folds=2), Workers(1))
+            train(read_cohort(Table(frame), STUDY), "", folder, Recipe(resamples=resamples, folds=2), Workers(1))
         details = json.loads((folder / "metrics.json").read_text())["details"]
         return Trained(eroc.load(folder), details, (folder / "MODEL_CARD.md").read_text(), tuned_on)
 

@@ -12,7 +12,7 @@ from eroc.reading.tables import Table
 from eroc.reports.advice import later_hazard_sentences
 from eroc.reports.curves import proportional_sentence
 from eroc.reports.numbers import with_interval
-from eroc.reports.training import headline_section
+from eroc.reports.training import logistic_sentence, riley_sentence
 from eroc.reports.update import advice
 from eroc.reports.validation import size_sentence
 from eroc.reports.verdict import curve_verdict, verdict
@@ -168,9 +168,10 @@ def test_a_trained_model_states_its_own_weaknesses(model, cohort):
         assert (f"300 patients, where Riley's criteria ask for {needed:,}" in limits) == (needed > 300)
         assert ("which is chance" in limits) == ("better than chance" in provenance.notice) == (area.low <= 0.5)
         assert ("fewer than a stable" in provenance.notice) == (needed > 300 and area.low > 0.5)
-        texts = [getattr(block, "text", "") for block in headline_section(model, summary).blocks]
-        [riley] = [text for text in texts if "Riley" in text]
+        riley = riley_sentence(300, needed)
         assert numbers(riley) == [needed, 300]
         assert ("too few" in riley) == ("enough" not in riley) == (needed > 300)
-        [against] = [text for text in texts if "logistic" in text]
+        against = logistic_sentence(gain)
+        assert ("It ranks patients better" in against) == (gain.low > 0)
+        assert ("worse" in against) == (gain.high < 0)
         assert numbers(against) == pytest.approx(list(gain), abs=0.00051)

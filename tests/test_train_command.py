@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 
@@ -8,6 +9,8 @@ from toy import STUDY_TEXT, toy_frame
 
 import eroc
 from eroc.cli.main import main
+from eroc.reports.coefficients import coefficient_blocks
+from eroc.versions import software_versions
 
 
 @pytest.fixture(scope="module")
@@ -29,6 +32,7 @@ def frame():
 def trained(home, frame):
     frame.to_csv(home / "cohort.csv", index=False)
     words = ["train", home / "cohort.csv", "--study", home / "study.toml", "--out", home / "model"]
+    words += ["--predictions", home / "held-out.csv"]
     assert main([*map(str, words), "--resamples=20", "--folds=2", "--workers=1"]) == 1  # one row is refused
     return home / "model"
 
@@ -65,6 +69,67 @@ def test_reports_follow_the_study_and_keep_text_as_text(trained):
         for words in ("relapse within a year", ".632+", "Hosmer-Lemeshow", "Riley", "fitted to 298 patients"):
             assert words in text
     assert "&lt;script&gt;North" in report
+
+
+def test_the_held_out_predictions_give_the_headline_and_the_decision_curve(trained, home, frame):
+    metrics = json.loads((trained / "metrics.json").read_text())
+    rows = pd.read_csv(home / "held-out.csv")
+    assert rows["id"].tolist() == frame["id"][2:].tolist()
+    assert set(rows["fold"]) == {1, 2}
+    assert ((rows["risk"] - rows["outcome"]) ** 2).mean() == pytest.approx(metrics["brier"]["estimate"])
+    treated = rows["outcome"][rows["risk"] >= 0.2]
+    benefit = (treated.sum() - (1 - treated).sum() * 0.2 / 0.8) / len(rows)
+    assert metrics["details"]["net_benefit"]["This model"][19] == pytest.approx(benefit)
+
+
+def test_the_files_hash_and_the_versions_are_in_the_reports_but_not_the_model(trained, home):
+    digest = hashlib.sha256((home / "cohort.csv").read_bytes()).hexdigest()
+    details = json.loads((trained / "metrics.json").read_text())["details"]
+    assert details["file_hash"] == digest
+    assert details["software"] == software_versions()
+    assert "median_follow_up_days" not in details
+    report = (trained / "report.html").read_text()
+    for words in (digest, f"numpy {np.__version__}", "TRIPOD+AI", "decision curve", "one learner of three"):
+        assert words in report
+    assert not re.search(f"{digest}|numpy", (trained / "manifest.json").read_text())
+
+
+def test_the_printed_coefficients_give_the_elastic_nets_log_odds(trained):
+    model = eroc.load(trained)
+    _, grid, _ = coefficient_blocks(model)
+    values = {
+        "1": 1,
+        "1 if A, otherwise 0": 0,
+        "1 if B, otherwise 0": 1,
+        "1 if C, otherwise 0": 0,
+        "The value": -1.5,
+        "ln(1 + count)": np.log(4),
+        "0 if small; 1 if medium; 2 if large": 2,
+    }
+    by_hand = sum(values[coding] * float(coefficient) for _, coding, coefficient in grid.rows)
+    assert by_hand == pytest.approx(model.ensemble.learners.log_odds(np.array([[1, -1.5, 3, 2]]))[0, 0], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("new/rows.csv", "inside a model folder"),
+        ("other/../new/deeper/rows.csv", "inside a model folder"),
+        ("link/rows.csv", "inside a model folder"),
+        ("old/rows.csv", "inside a model folder"),
+        ("in.csv", "would overwrite it. Choose another --predictions"),
+        ("new", "is a folder"),
+        ("in.csv/rows.csv", "Cannot write"),
+    ],
+)
+def test_an_unsafe_place_for_predictions_is_refused_before_the_file_is_read(command, trained, tmp_path, name, message):
+    (tmp_path / "in.csv").write_text("not a cohort")
+    (tmp_path / "link").symlink_to(tmp_path / "new")
+    (tmp_path / "old").symlink_to(trained)
+    status, _, said = command("train", tmp_path / "in.csv", "--out", tmp_path / "new", "--predictions", tmp_path / name)
+    assert status == 2
+    assert message in said
+    assert not (tmp_path / "new").exists()
 
 
 def test_the_folder_holds_no_patient(trained, frame):

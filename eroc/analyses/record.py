@@ -3,6 +3,7 @@
 import datetime
 
 from eroc.analyses.description import cohort_flow, nearly_the_same
+from eroc.analyses.follow_up import median_follow_up
 from eroc.reading.cohort import Cohort
 from eroc.results.lineage import Simulated, Updated
 from eroc.results.validation import Record
@@ -16,6 +17,7 @@ def record_of(model: Model, cohort: Cohort, file_hash: str, seed: int) -> Record
     return Record(
         flow=withhold_flow(cohort_flow(cohort)),
         file_hash=file_hash,
+        median_follow_up_days=median_follow_up(cohort.outcomes),
         seed=seed,
         date=datetime.date.today().isoformat(),
         simulated=cohort.simulated,

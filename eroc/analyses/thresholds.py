@@ -39,11 +39,10 @@ def withhold_thresholds(result: ValidationResult, outcomes: Outcomes, risk: Arra
         return result
     chosen = result.chosen
     safe = shareable_thresholds(outcomes, risk, result.cut_point.threshold, chosen.threshold if chosen else None)
-    benefit = result.net_benefit | {THIS_MODEL: np.where(safe, result.net_benefit[THIS_MODEL], np.nan)}
     return replace(
         result,
         accuracy=accuracy_at(result.accuracy, safe),
-        net_benefit=benefit,
+        net_benefit=benefit_at(result.net_benefit, safe),
         chosen=chosen and _withhold_chosen(chosen, few_lost=result.flow.lost is None),
     )
 
@@ -58,11 +57,17 @@ def _withhold_chosen(chosen: Chosen, few_lost: bool) -> Chosen:
     return replace(chosen, counts=Selected(counts.events, non_events, withheld(counts.lost)))
 
 
-def shareable_thresholds(outcomes: Outcomes, risk: Array, cut: float, chosen: float | None = None) -> Array:
+def shareable_thresholds(
+    outcomes: Outcomes, risk: Array, cut: float | None = None, chosen: float | None = None
+) -> Array:
     """For each of THRESHOLDS, whether its accuracy can be given without revealing a few patients' outcomes."""
-    percentages = [*([round(100 * chosen)] if chosen else []), *USUAL_PERCENTAGES, round(100 * cut)]
+    percentages = [*([round(100 * chosen)] if chosen else []), *USUAL_PERCENTAGES, *([round(100 * cut)] if cut else [])]
     known = ~outcomes.lost
     return safe_thresholds(outcomes.event[known], risk[known], THRESHOLDS, [each - 1 for each in percentages])
+
+
+def benefit_at(benefits: dict[str, Array], safe: Array) -> dict[str, Array]:
+    return benefits | {THIS_MODEL: np.where(safe, benefits[THIS_MODEL], np.nan)}
 
 
 def accuracy_at(found: Accuracy, safe: Array) -> Accuracy:

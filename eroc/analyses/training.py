@@ -8,7 +8,10 @@ import numpy as np
 from eroc.analyses import held_out
 from eroc.analyses.curves import curve_performance, curve_result
 from eroc.analyses.description import cohort_flow, describe_fields, table_one
+from eroc.analyses.follow_up import median_follow_up
 from eroc.analyses.provenance import trained_provenance
+from eroc.analyses.thresholds import benefit_at, shareable_thresholds
+from eroc.analyses.validation import decision_curves
 from eroc.arrays import Array
 from eroc.fitting.comparators import COMPARATORS
 from eroc.fitting.comparison import Rivals, fit_rivals
@@ -27,6 +30,7 @@ from eroc.results.estimate import Estimate
 from eroc.results.lineage import Trained
 from eroc.results.names import COMPARED, COMPARED_CURVES, ENSEMBLE
 from eroc.results.summary import BootstrapResult, ByCentre, CrossValidation, TrainingSummary
+from eroc.results.training import TrainingResult
 from eroc.results.withholding import withhold_summary
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model
@@ -44,6 +48,15 @@ class Recipe:
     isotonic: bool = False
     comparators: bool = False
     name: str = "Local model"
+
+
+@dataclass(frozen=True, eq=False)
+class Training:
+    """The arrays have an entry for each patient, so only the model may be shared."""
+
+    model: Model
+    fold: Array
+    held_out_risk: Array
 
 
 def fit_with_bootstrap(
@@ -65,7 +78,7 @@ def fit_with_bootstrap(
     return rivals, uncertainty, BootstrapResult(len(resamples), trees, shift, estimates)
 
 
-def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
+def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Training:
     cohort.require(FEWEST_EVENTS, "Training")
     seed = recipe.seed
     grid = day_grid(cohort.outcomes) if cohort.outcomes.gives_curves else None
@@ -95,7 +108,19 @@ def train_model(cohort: Cohort, recipe: Recipe, workers: Workers) -> Model:
         summary = replace(summary, curves=_curve_summary(model, cohort, rivals.curves, unseen.courses, workers))
     summary = replace(summary, importance=importance(model, workers.progress))
     step = Trained(patients=len(cohort), simulated=cohort.simulated, cohort=cohort.fingerprint)
-    return with_version(replace(model, summary=withhold_summary(summary), lineage=[step]))
+    model = with_version(replace(model, summary=withhold_summary(summary), lineage=[step]))
+    return Training(model, fold, unseen.risks[COMPARED.index(ENSEMBLE)])
+
+
+def training_result(training: Training, cohort: Cohort, file_hash: str) -> TrainingResult:
+    outcomes = cohort.outcomes
+    risk = training.held_out_risk
+    return TrainingResult(
+        **vars(training.model.summary),
+        file_hash=file_hash,
+        median_follow_up_days=median_follow_up(outcomes),
+        net_benefit=benefit_at(decision_curves(outcomes, risk), shareable_thresholds(outcomes, risk)),
+    )
 
 
 def _cross_validation(cohort: Cohort, risks: Array, recipe: Recipe, workers: Workers) -> CrossValidation:

@@ -52,7 +52,7 @@ def mapping_of(args: argparse.Namespace, study: Study, other_field: str = "") ->
 
 def inputs_of(args: argparse.Namespace) -> list[Path]:
     """Every path that the command reads, whichever option names it."""
-    given = [value for name, value in vars(args).items() if name != "out"]
+    given = [value for name, value in vars(args).items() if name not in ("out", "predictions")]
     paths = [each for value in given for each in (value if isinstance(value, list) else [value])]
     if "model" in args and args.model is None:
         paths.append(REFERENCE_MODEL)

@@ -31,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--complete-cases", action="store_true", help="leave out patients with an unknown field")
     parser.add_argument("--isotonic", action="store_true", help="scale the blend by isotonic regression")
     parser.add_argument("--comparators", action="store_true", help="also report nearest neighbours, an SVM and LDA")
+    parser.add_argument(
+        "--predictions", type=Path, metavar="FILE", help="write each patient's held-out risk here, outside --out"
+    )
     add_worker_arguments(parser)
 
 
@@ -39,17 +42,20 @@ def run(args: argparse.Namespace) -> int:
     from eroc.fitting.workers import Workers, cluster
     from eroc.reports.numbers import with_interval
     from eroc.study.loading import load_study
-    from eroc.workflows.folders import check_output_folder
-    from eroc.workflows.train import headline_of, train
+    from eroc.workflows.folders import check_output_folder, check_predictions_file
+    from eroc.workflows.train import train
 
     study = load_study(args.study)
     check_output_folder(args.out, inputs_of(args), for_model=True)
-    cohort, _ = cohort_of(args.file, args, study, complete_cases=args.complete_cases)
+    if args.predictions:
+        check_predictions_file(args.predictions, args.out, inputs_of(args))
+    cohort, file_hash = cohort_of(args.file, args, study, complete_cases=args.complete_cases)
     recipe = Recipe(
         args.seed, max(args.resamples, FEWEST_RESAMPLES), args.folds, args.isotonic, args.comparators, args.name
     )
     with cluster(args.scheduler):
-        model = train(cohort, args.out, recipe, Workers(args.workers, progress_bar), say)
-    say(f"Cross-validated AUC {with_interval(headline_of(model).auc)}. {model.byline}")
+        workers = Workers(args.workers, progress_bar)
+        headline = train(cohort, file_hash, args.out, recipe, workers, say, args.predictions)
+    say(f"Cross-validated AUC {with_interval(headline.auc)}. {headline.model}")
     say(f"Read {args.out / 'report.html'}, then serve it with: eroc serve --model {args.out}")
     return 1 if cohort.refusals else 0

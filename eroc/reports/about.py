@@ -1,4 +1,4 @@
-"""What a model is, from its own data: the About page, the model card and the training report."""
+"""What a model is, from its own data: the About page and the model card, parts of which the training report shares."""
 
 from dataclasses import asdict
 
@@ -6,16 +6,24 @@ import numpy as np
 
 from eroc.arrays import Array
 from eroc.reports import charts
-from eroc.reports.cohort_tables import side_by_side
-from eroc.reports.curves import curve_sections
-from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.curves import curve_section
+from eroc.reports.document import Block, Bullets, Chart, Document, Folded, Grid, Note, Section, Text
 from eroc.reports.numbers import number
-from eroc.reports.training import analysis_sections, headline_section
+from eroc.reports.training import (
+    calibration_figure,
+    caveats,
+    cohort_blocks,
+    comparison_sections,
+    findings,
+    measure_blocks,
+    patient_blocks,
+)
 from eroc.results.lineage import Simulated, Step, Trained
 from eroc.results.names import ENSEMBLE, LEARNER_NAMES
 from eroc.results.summary import Parameter, SimulationSummary, TrainingSummary
 from eroc.results.withholding import withhold_summary
 from eroc.risk.model import Model
+from eroc.risk.shapley import MOST_EXACT_PREDICTORS
 from eroc.study.loading import is_built_in
 
 NOT_A_DEVICE = "This is not a certified medical device. It informs a conversation; it does not recommend treatment."
@@ -26,33 +34,47 @@ PAPER = (
 
 
 def about(model: Model) -> Document:
-    study = model.study
     summary = withhold_summary(model.summary)  # a model that was stored with small counts keeps them
     if isinstance(summary, TrainingSummary):
-        performance = headline_section(model, summary)
-        details = [*analysis_sections(model, summary), *curve_sections(model, summary.curves)]
+        performance = Section("Performance", [*caveats(model), Bullets(findings(summary)), *measure_blocks(summary)])
+        details = [
+            Section("The cohort", patient_blocks(model, summary), detail=True),
+            Section("Calibration", [calibration_figure(summary)], detail=True),
+            *comparison_sections(model, summary),
+            curve_section(model, summary.curves),
+        ]
     else:
         assert isinstance(summary, SimulationSummary)
         performance = _simulation_section(summary)
-        details = [_evidence_section(summary.evidence), *curve_sections(model, None)]
-    purpose = [Text(f"It estimates the risk of {study.outcome.phrase}.")]
-    if is_built_in(study):
-        purpose.append(Text(PAPER))
-    purpose.append(Text(study.population or "It is for patients like those that it was fitted to, described below."))
-    kind = "simulated patients" if model.lineage[0].simulated else "patients"
-    cohort = side_by_side(study, {f"{summary.patients:,} {kind}": summary.fields})
+        details = [
+            Section("The cohort", cohort_blocks(model), detail=True),
+            _evidence_section(summary.evidence),
+            curve_section(model, None),
+        ]
     sections = [
-        Section("Who it is for", list(purpose)),
-        Section("Limits", [Bullets([*model.provenance.limits, NOT_A_DEVICE])]),
+        Section("Who it is for", purpose(model)),
+        Section("Limits", [limits(model)]),
         Section("Where it comes from", [Bullets([_lineage_step(step) for step in model.lineage])]),
         performance,
-        Section("Which fields matter", _importance(model)),
-        Section("How the risk moves with each field", _effects(model)),
-        Section("The cohort", cohort, detail=True),
+        Section("Which fields matter", importance_blocks(model)),
+        Section("How the risk moves with each field", effect_blocks(model)),
         *details,
-        Section("How it was fitted", _method(model), detail=True),
+        Section("How it was fitted", [*method_blocks(model), Note(f"Seed {summary.seed}.")], detail=True),
     ]
-    return Document("About this model", f"{study.title}. {model.label}.", model.provenance.notice, sections)
+    return Document("About this model", f"{model.study.title}. {model.label}.", model.provenance.notice, sections)
+
+
+def purpose(model: Model) -> list[Block]:
+    study = model.study
+    return [
+        Text(f"It estimates the risk of {study.outcome.phrase}."),
+        *([Text(PAPER)] if is_built_in(study) else []),
+        Text(study.population or "It is for patients like those that it was fitted to, described below."),
+    ]
+
+
+def limits(model: Model) -> Bullets:
+    return Bullets([*model.provenance.limits, NOT_A_DEVICE])
 
 
 def _lineage_step(step: Step) -> str:
@@ -78,7 +100,7 @@ def _simulation_section(summary: SimulationSummary) -> Section:
                 "How well it predicts for your patients is not known until it is validated on them. The simulation was "
                 "built to match the published figures below, so their agreement is not clinical evidence."
             ),
-            Grid(["Figure", "Published", "Simulated"], rows),
+            Grid(["Figure", "Published", "Simulated"], rows, "The simulation against the published figures"),
         ],
     )
 
@@ -95,19 +117,20 @@ def _evidence_section(parameters: list[Parameter]) -> Section:
     ]
     assumed = sum(each.assumption for each in parameters)
     lead = Text(f"Of the simulation's {len(parameters)} parameters, {assumed} are assumptions.")
-    grid = Grid(["Parameter", "Value (95% range)", "Status", "Basis"], rows)
+    grid = Grid(["Parameter", "Value (95% range)", "Status", "Basis"], rows, "The simulation's parameters")
     return Section("Evidence and assumptions", [lead, grid], detail=True)
 
 
-def _importance(model: Model) -> list[Block]:
+def importance_blocks(model: Model) -> list[Block]:
     shares = model.summary.importance
     ranked = sorted(model.study.predictors, key=lambda predictor: -shares[ENSEMBLE][predictor.name])
     rows = [[p.label, *(f"{learner[p.name]:.1f}%" for learner in shares.values())] for p in ranked]
+    sampled = " With so many fields, the values are sampled." if len(ranked) > MOST_EXACT_PREDICTORS else ""
     return [
-        Grid(["Field", *shares], rows),
+        Grid(["Field", *shares], rows, "Each field's importance, by learner"),
         Note(
             "Each field's share of the mean absolute Shapley value, over the 100 synthetic background patients. "
-            "These are not caret's importance scores."
+            f"These are not caret's importance scores.{sampled}"
         ),
     ]
 
@@ -120,7 +143,7 @@ def mean_risks(model: Model, index: int, settings: Array) -> list[float]:
     return [round(risk, 4) for risk in risks.mean(axis=1).tolist()]
 
 
-def _effects(model: Model) -> list[Block]:
+def effect_blocks(model: Model) -> list[Block]:
     plots: dict[str, charts.Trace] = {}
     rows = []
     for index, predictor in enumerate(model.study.predictors):
@@ -143,12 +166,12 @@ def _effects(model: Model) -> list[Block]:
     return [
         Text("The average risk if one field took each value and the rest of each report stayed as it was."),
         Chart(charts.panels(plots, charts.axis("", range=[0, top], **charts.PERCENT)), "All panels share one scale."),
-        Grid(["Field", "Average risk"], rows),
+        Folded("The same in numbers", [Grid(["Field", "Average risk"], rows, "Average risk at each value of a field")]),
         Note(model.study.explanation_note or "These are associations, not the effect of changing a field."),
     ]
 
 
-def _method(model: Model) -> list[Block]:
+def method_blocks(model: Model) -> list[Block]:
     rows = [
         [name, f"{weight:.0%}", ", ".join(f"{key.replace('_', ' ')} {_setting(value)}" for key, value in tuned.items())]
         for name, weight, tuned in zip(
@@ -162,8 +185,7 @@ def _method(model: Model) -> list[Block]:
             "Their log-odds are blended, with weights and a calibration fitted to "
             "predictions for patients that they had not seen. A learner that adds nothing to the others gets no weight."
         ),
-        Grid(["Learner", "Weight", "Tuned settings"], rows),
-        Note(f"Seed {model.summary.seed}."),
+        Grid(["Learner", "Weight", "Tuned settings"], rows, "The blend and its learners' settings"),
     ]
 
 

@@ -1,10 +1,13 @@
 """Who was analysed: the flow of rows, what was missing, and fields side by side."""
 
-from eroc.reports.document import Block, Grid, Note
+import math
+
+from eroc.reports.document import Block, Folded, Grid, Note, Text
 from eroc.reports.measures import with_footnote
 from eroc.reports.numbers import MISSING, count_and_share, count_text, p_value
 from eroc.results.cohort import Description, Fields, Flow
 from eroc.results.disclosure import Count
+from eroc.risk.curves import YEAR
 from eroc.study.definition import Outcome, Study
 
 
@@ -31,7 +34,18 @@ def flow_blocks(flow: Flow, outcome: Outcome) -> list[Block]:
         blocks.append(Note(method))
     elif outcome.horizon:
         blocks.append(Note(follow_up_reminder(outcome)))
-    return [*with_footnote(Grid(["Step", "Patients"], [[name, count_text(count)] for name, count in rows])), *blocks]
+    cells = [[name, count_text(count)] for name, count in rows]
+    return [*with_footnote(Grid(["Step", "Patients"], cells, "From the file to the analysis")), *blocks]
+
+
+def follow_up_blocks(median_days: float | None) -> list[Block]:
+    if median_days is None:
+        return []
+    if math.isnan(median_days):
+        return [Text("Median follow-up cannot be given: too few patients were censored.")]
+    return [
+        Text(f"Median follow-up was {median_days:,.0f} days ({median_days / YEAR:.1f} years), by reverse Kaplan-Meier.")
+    ]
 
 
 def follow_up_reminder(outcome: Outcome) -> str:
@@ -41,12 +55,14 @@ def follow_up_reminder(outcome: Outcome) -> str:
     )
 
 
-def missingness(study: Study, fields: Fields, patients: int) -> list[Block]:
+def missingness(study: Study, fields: Fields, patients: int) -> Folded:
     rows = [[p.label, count_and_share(fields[p.name].missing, patients)] for p in study.predictors]
-    return with_footnote(Grid(["Field", "Unknown"], rows))
+    return Folded("Unknown fields", with_footnote(Grid(["Field", "Unknown"], rows, "Patients with each field unknown")))
 
 
-def side_by_side(study: Study, groups: dict[str, Fields], p_values: dict[str, float] | None = None) -> list[Block]:
+def side_by_side(
+    study: Study, title: str, groups: dict[str, Fields], p_values: dict[str, float] | None = None
+) -> list[Block]:
     rows = []
     for predictor in study.predictors:
         names = [f"{predictor.label}: {predictor.show(level)}" for level in predictor.levels]
@@ -55,7 +71,7 @@ def side_by_side(study: Study, groups: dict[str, Fields], p_values: dict[str, fl
         if p_values is not None:
             columns.append([p_value(p_values[predictor.name]), *[""] * (len(names) - 1)])
         rows += [list(row) for row in zip(names, *columns, strict=True)]
-    return with_footnote(Grid(["Field", *groups, *(["p"] if p_values is not None else [])], rows))
+    return with_footnote(Grid(["Field", *groups, *(["p"] if p_values is not None else [])], rows, title))
 
 
 def _cells(description: Description) -> list[str]:

@@ -2,9 +2,10 @@
 
 import math
 
+from eroc.arrays import Array
 from eroc.consultation.wording import listed, period
 from eroc.reports import charts
-from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
+from eroc.reports.document import Block, Chart, Folded, Grid, Note, Section, Text
 from eroc.reports.numbers import number, p_value, with_interval
 from eroc.results.curves import CoxSummary, CurveResult, CurveSummary
 from eroc.results.disclosure import FEWEST_SHOWN
@@ -19,53 +20,75 @@ _THIRDS = ("Lowest third", "Middle third", "Highest third")
 
 
 def performance_blocks(result: CurveResult) -> list[Block]:
-    models = result.models
+    served = result.models[SERVED_CURVE]
+    by_day = [
+        [period(on.day), f"{on.expected:.1%}", with_interval(on.observed, ".1%"), _area(on.auc)] for on in served.by_day
+    ]
+    observed = result.observed
+    estimators = {
+        "Mean predicted": served.predicted,
+        "Aalen-Johansen": observed.aalen_johansen,
+        "Kaplan-Meier": observed.kaplan_meier,
+        "Nelson-Aalen": observed.nelson_aalen,
+    }
+    return [
+        Grid(["By", "Predicted", "Observed", "AUC"], by_day, "Predicted and observed risk over time"),
+        _thirds_chart(result),
+        Folded("Concordance and integrated Brier score", _scores(result)),
+        Folded("The whole cohort: Aalen-Johansen, Kaplan-Meier and Nelson-Aalen", [_means_chart(result, estimators)]),
+    ]
+
+
+def _over_years(lines: list[charts.Trace], caption: str) -> Chart:
+    risk = charts.axis("Cumulative risk", rangemode="tozero", **charts.PERCENT)
+    return Chart(charts.figure(lines, charts.axis("Years"), risk), caption)
+
+
+def _means_chart(result: CurveResult, curves: dict[str, Array]) -> Chart:
+    lines = [charts.line(name, result.days / YEAR, curve, i) for i, (name, curve) in enumerate(curves.items())]
+    caption = "Aalen-Johansen is the one to match: the other two overstate the risk where deaths compete."
+    return _over_years(lines, caption)
+
+
+def _thirds_chart(result: CurveResult) -> Chart:
     years = result.days / YEAR
-    served = models[SERVED_CURVE]
+    lines = []
+    for series, (name, third) in enumerate(zip(_THIRDS, result.models[SERVED_CURVE].thirds, strict=True)):
+        lines.append(charts.line(name, years, third.predicted, series))
+        dots = {"mode": "markers", "marker": {"color": charts.colour(series), "size": 5}, "showlegend": False}
+        lines.append(charts.line(f"{name}, observed", years, third.observed, series) | dots)
+    return _over_years(lines, "Predicted (lines) and observed (dots, Aalen-Johansen), by thirds of predicted risk.")
+
+
+def _scores(result: CurveResult) -> list[Block]:
     overall = [
         [name, with_interval(each.c_index), with_interval(each.uno), number(each.integrated_brier, ".4f")]
-        for name, each in models.items()
+        for name, each in result.models.items()
     ]
-    by_day = [
-        [period(on.day), f"{on.expected:.1%}", with_interval(on.observed, ".1%")]
-        + [_area(each.by_day[i].auc) for each in models.values()]
-        for i, on in enumerate(served.by_day)
-    ]
-    curves = {
-        "Mean predicted": served.predicted,
-        "Aalen-Johansen": result.observed.aalen_johansen,
-        "Kaplan-Meier": result.observed.kaplan_meier,
-        "Nelson-Aalen": result.observed.nelson_aalen,
-    }
-    means = [charts.line(name, years, curve, i) for i, (name, curve) in enumerate(curves.items())]
-    thirds = []
-    for series, (name, third) in enumerate(zip(_THIRDS, served.thirds, strict=True)):
-        thirds.append(charts.line(name, years, third.predicted, series))
-        dots = {"mode": "markers", "marker": {"color": charts.colour(series), "size": 5}, "showlegend": False}
-        thirds.append(charts.line(f"{name}, observed", years, third.observed, series) | dots)
-    axes = charts.axis("Years"), charts.axis("Cumulative risk", rangemode="tozero", **charts.PERCENT)
-    return [
-        Grid(["Model", "Harrell's concordance", "Uno's concordance", "Integrated Brier score"], overall),
+    headers = ["Model", "Harrell's concordance", "Uno's concordance", "Integrated Brier score"]
+    blocks: list[Block] = [
+        Grid(headers, overall, "Performance over the whole follow-up"),
         Note(
             f"Patients are ranked by the area under their curve, to {period(result.days[-1])}. Giving everyone the "
             f"same curve would score an integrated Brier of {result.null_brier:.4f}."
         ),
-        Grid(["By", "Predicted", "Observed", *(f"AUC: {name}" for name in models)], by_day),
-        Chart(
-            charts.figure(means, *axes),
-            "Aalen-Johansen is the one to match: the other two overstate the risk where deaths compete.",
-        ),
-        Chart(charts.figure(thirds, *axes), "Predicted (lines) and observed (dots), by thirds of predicted risk."),
     ]
+    if learners := {name: each for name, each in result.models.items() if name != SERVED_CURVE}:
+        by_day = [
+            [period(on.day), *(_area(each.by_day[i].auc) for each in learners.values())]
+            for i, on in enumerate(result.models[SERVED_CURVE].by_day)
+        ]
+        blocks.append(Grid(["By", *learners], by_day, "Each survival learner's AUC over time"))
+    return blocks
 
 
 def _area(area: Estimate) -> str:
     return "Too few to tell" if not area.known else with_interval(area, ".2f")
 
 
-def curve_sections(model: Model, summary: CurveSummary | None) -> list[Section]:
+def curve_section(model: Model, summary: CurveSummary | None) -> Section:
     if model.curves is None or summary is None:
-        return [Section("Risk over time", [Text(NO_CURVE)])]
+        return Section("Risk over time", [Text(NO_CURVE)])
     study = model.study
     weights = listed([f"{name} {weight:.2f}" for name, weight in zip(SURVIVAL_NAMES, model.curves.blend, strict=True)])
     deaths = f"Under {FEWEST_SHOWN}" if summary.competing_events is None else f"{summary.competing_events:,}"
@@ -74,10 +97,8 @@ def curve_sections(model: Model, summary: CurveSummary | None) -> list[Section]:
         f"The curve blends three learners' log hazards, with weights {weights}.{competing} Up to the horizon it is "
         "scaled to equal the headline risk. These figures are cross-validated, with every selection inside the folds."
     )
-    return [
-        Section("Risk over time", [lead, *performance_blocks(summary.cross_validation)], detail=True),
-        Section("The survival learners", [*_cox(study, summary.cox), *_trees(study, summary)], detail=True),
-    ]
+    learners = Folded("The survival learners", [*_cox(study, summary.cox), *_trees(study, summary)])
+    return Section("Risk over time", [lead, *performance_blocks(summary.cross_validation), learners], detail=True)
 
 
 def _cox(study: Study, cox: CoxSummary) -> list[Block]:
@@ -95,7 +116,9 @@ def _cox(study: Study, cox: CoxSummary) -> list[Block]:
     if not rows:
         return [Text("Cox regression kept no field after backward selection by AIC.")]
     return [
-        Grid(["Cox regression, after backward selection by AIC", "Hazard ratio", "Proportional hazards, p"], rows),
+        Grid(
+            ["Term", "Hazard ratio", "Proportional hazards, p"], rows, "Cox regression, after backward selection by AIC"
+        ),
         Note(f"{proportional_sentence(cox.proportional_p)} Intervals ignore the selection, and so are too narrow."),
     ]
 
@@ -131,5 +154,9 @@ def _trees(study: Study, summary: CurveSummary) -> list[Block]:
         Chart(
             charts.bar_chart(cohort, "Mean absolute SHAP value, log days", ".2f"), "What moves the AFT model's times."
         ),
-        Grid(["The synthetic patient at highest risk", "Effect on the time to the event (SHAP)"], rows),
+        Grid(
+            ["Field", "Effect on the time to the event (SHAP)"],
+            rows,
+            "The AFT model, for the synthetic patient at highest risk",
+        ),
     ]

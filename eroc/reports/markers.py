@@ -1,10 +1,12 @@
 """The report of `eroc markers`."""
 
 from eroc.reports import charts
-from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.cohort_tables import follow_up_blocks
+from eroc.reports.document import Block, Bullets, Chart, Document, Folded, Grid, Note, Section, Text
 from eroc.reports.measures import measures_grid
 from eroc.reports.numbers import with_interval
-from eroc.reports.thresholds import precision_blocks, threshold_blocks
+from eroc.reports.record import record_grid
+from eroc.reports.thresholds import threshold_blocks, trial_precision
 from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.markers import Filtering, MarkerResult
 from eroc.risk.signature import Signature
@@ -12,6 +14,7 @@ from eroc.risk.signature import Signature
 NOTICE = "This is a research analysis. It must not guide care."
 WORTHWHILE_AUC = 0.02  # a judgement: a gain that the interval rules out is not called "too few to tell"
 _MOST_LISTED = 30
+_NEXT = "Next: whatever is found here must be confirmed in new samples, with the analysis fixed beforehand."
 
 
 def conclusion(result: MarkerResult) -> str:
@@ -37,19 +40,17 @@ def marker_report(result: MarkerResult, signature: Signature | None) -> Document
     headline = result.headline
     subject = "markers with the clinical fields" if result.added_value else "markers"
     parts: dict[str, list[Block]] = {
-        "In short": [Text(conclusion(result))],
+        "In short": [Text(conclusion(result)), Text(_basis(result)), Text(_NEXT)],
         "Samples": _samples(result),
         "Added value": _added_value(result),
-        "Performance": [
-            Text(f"Of the {subject}, {result.tested_by}."),
-            measures_grid(headline.measures),
-            *_roc(result),
-        ],
+        "Performance": [measures_grid(headline.measures, f"The {subject}, {result.tested_by}"), *_roc(result)],
         "The signature": _signature(signature, result) if signature else [],
         "Filters": _filters(result.filters) if result.filters else [],
         "Learners, filtered against unfiltered": _learners(result),
-        "Cut points": threshold_blocks(headline.thresholds, headline.cut_point, result.outcome),
-        "Adjusting a trial for the score": precision_blocks(headline.precision_gain),
+        "Planning a trial": [
+            Folded("Cut points", threshold_blocks(headline.thresholds, headline.cut_point, result.outcome)),
+            trial_precision(headline.precision_gain),
+        ],
         "Method": [
             Text(
                 f"Cross-validation used {result.repeats} × {result.folds} folds, with "
@@ -57,13 +58,17 @@ def marker_report(result: MarkerResult, signature: Signature | None) -> Document
                 "selection and tuning inside each fold. Estimates and limits are averaged over the repeats; curves and "
                 "cut points are from the first. Intervals allow for the samples tested, not for refitting."
             ),
-            Note(f"Seed {result.seed}. The file's SHA-256 is {result.file_hash}."),
+            record_grid(result, result.seed),
         ],
     }
     subtitle = f"{result.markers:,} markers in {result.samples:,} samples, for {result.outcome}."
     return Document(
         "Marker report", subtitle, NOTICE, [Section(title, blocks) for title, blocks in parts.items() if blocks]
     )
+
+
+def _basis(result: MarkerResult) -> str:
+    return f"{result.samples:,} samples were analysed, {result.events:,} with the outcome."
 
 
 def _some(items: list[str]) -> str:
@@ -91,8 +96,8 @@ def _samples(result: MarkerResult) -> list[Block]:
         for reason, count in result.left_out.items()
     ]
     return [
-        Text(f"{result.samples:,} samples were analysed, {result.events:,} with the outcome."),
         Bullets([*_file_notes(result), *(counts or ["No sample was left out."])]),
+        *follow_up_blocks(result.median_follow_up_days),
     ]
 
 
@@ -118,7 +123,11 @@ def _added_value(result: MarkerResult) -> list[Block]:
         ]
     )
     return [
-        Grid(["Cross-validated", "AUC", "Brier score", "Trial variance saved"], rows),
+        Grid(
+            ["Model", "AUC", "Brier score", "Trial variance saved"],
+            rows,
+            "Markers and clinical fields, cross-validated",
+        ),
         Note("Markers are said to add only if both paired intervals exclude zero."),
     ]
 
@@ -171,13 +180,12 @@ def tree_chart(signature: Signature) -> charts.Figure:
 
 
 def _filters(filters: Filtering) -> list[Block]:
-    blocks: list[Block] = [
-        Text(
-            f"On all the samples, the filters drop {filters.flat:,} markers that barely vary and "
-            f"{filters.correlated:,} "
-            f"that correlate above 0.95 with another, and keep {filters.kept:,}."
-        )
-    ]
+    lead = Text(
+        f"On all the samples, the filters drop {filters.flat:,} markers that barely vary and "
+        f"{filters.correlated:,} "
+        f"that correlate above 0.95 with another, and keep {filters.kept:,}."
+    )
+    maps: list[Block] = []
     for when, found in filters.heat_maps.items():
         if found:
             names = [charts.label(name) for name in found.names]
@@ -189,10 +197,10 @@ def _filters(filters: Filtering) -> list[Block]:
             figure = charts.figure(
                 [{"type": "heatmap", "colorscale": scale, **cells}], hidden, hidden | {"scaleanchor": "x"}, 440
             )
-            blocks.append(
+            maps.append(
                 Chart(figure, f"Correlations among {len(names)} of the markers, {when} the correlation filter.")
             )
-    return blocks
+    return [lead, Folded("Heat maps", maps)] if maps else [lead]
 
 
 def _learners(result: MarkerResult) -> list[Block]:
@@ -200,9 +208,12 @@ def _learners(result: MarkerResult) -> list[Block]:
         return []
     rows = [[name, with_interval(each.auc), with_interval(each.brier)] for name, each in result.learners.items()]
     shares = [[name, *(f"{share:.1f}%" for share in each)] for name, each in result.importance.items()]
-    return [
-        Grid(["Cross-validated", "AUC", "Brier score"], sorted(rows)),
-        Note("The headline is always the filtered blend. Quoting whichever row is highest would flatter the markers."),
-        Grid(["Importance after filtering", "Elastic net", "Random forest", "Gradient boosting"], shares),
+    importance: list[Block] = [
+        Grid(["Marker", "Elastic net", "Random forest", "Gradient boosting"], shares, "Importance after filtering"),
         Note("Shares of the absolute standardised coefficients, of the fall in impurity, and of the gain."),
+    ]
+    return [
+        Grid(["Learner", "AUC", "Brier score"], sorted(rows), "Each learner, cross-validated"),
+        Note("The headline is always the filtered blend. Quoting whichever row is highest would flatter the markers."),
+        Folded("The leading markers", importance),
     ]

@@ -36,10 +36,10 @@ SCALED_BRIER = Measure(
 LOG_LOSS = Measure("Log-loss", lambda m: m.log_loss, ".3f", "Lower is better.")
 
 
-def measures_grid(measures: Measures) -> Grid:
+def measures_grid(measures: Measures, title: str) -> Grid:
     shown = (AUC, OBSERVED_EXPECTED, INTERCEPT, SLOPE, BRIER, SCALED_BRIER, LOG_LOSS)
     rows = [[each.name, each.text(measures), each.meaning] for each in shown]
-    return Grid(["Measure", "Estimate (95% interval)", "How to read it"], rows)
+    return Grid(["Measure", "Estimate (95% interval)", "How to read it"], rows, title)
 
 
 def with_footnote(grid: Grid) -> list[Block]:

@@ -10,13 +10,18 @@ from eroc.reports.numbers import count_text
 from eroc.results.disclosure import FEWEST_SHOWN
 
 READING_SECTION = "How the file was read"
+_LEFT_OUT = "Rows left out"
 _USES = {Use.READ: "Read", Use.COMBINED: "Combined", Use.CHECKED: "Checked only"}
 
 
 def reading_section(account: Account) -> Section:
     blocks: list[Block] = [
         Text(f"Read: {account.source}."),
-        Grid(["Column", "Field", "Use", "What its values became (rows)"], list(map(_column_row, account.columns))),
+        Grid(
+            ["Column", "Field", "Use", "What its values became (rows)"],
+            list(map(_column_row, account.columns)),
+            "The columns that were read",
+        ),
     ]
     if any(value.rows is None for column in account.columns for value in column.values):
         blocks.append(Note(f"A column has no counts if a count under {FEWEST_SHOWN} would follow from them."))
@@ -47,9 +52,9 @@ def _column_row(column: ColumnAccount) -> list[str]:
 
 def _left_out(account: Account) -> Grid:
     if not any(each.events != 0 or each.non_events != 0 for each in account.left_out):
-        return Grid(["Left out", "Rows"], [[each.reason, f"{each.rows:,}"] for each in account.left_out])
+        return Grid(["Left out", "Rows"], [[each.reason, f"{each.rows:,}"] for each in account.left_out], _LEFT_OUT)
     rows = [
         [each.reason, *map(count_text, (each.rows, each.events, each.non_events, each.without_outcome))]
         for each in account.left_out
     ]
-    return Grid(["Left out", "Rows", "With the outcome", "Without", "Censored or not known"], rows)
+    return Grid(["Left out", "Rows", "With the outcome", "Without", "Censored or not known"], rows, _LEFT_OUT)

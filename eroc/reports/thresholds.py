@@ -5,7 +5,7 @@ import numpy as np
 from eroc.arrays import Array
 from eroc.metrics.decisions import THRESHOLDS, USUAL_PERCENTAGES, corner_distance
 from eroc.reports import charts
-from eroc.reports.document import Block, Chart, Grid, Note, Text
+from eroc.reports.document import Block, Chart, Folded, Grid, Note, Text
 from eroc.reports.measures import with_footnote
 from eroc.reports.numbers import WITHHELD, count_text, number, with_interval
 from eroc.results.estimate import Estimate
@@ -33,7 +33,7 @@ def _accuracy_grid(accuracy: Accuracy, cut: CutPoint) -> Grid:
             rows.append([f"{percentage}%", *cells])
         elif percentage in USUAL_PERCENTAGES:
             rows.append([f"{percentage}%", *[WITHHELD] * len(cells)])
-    return Grid(["Threshold", *_COLUMNS, "Distance to the corner"], rows)
+    return Grid(["Threshold", *_COLUMNS, "Distance to the corner"], rows, "Accuracy at each threshold")
 
 
 def cut_point_sentence(cut: CutPoint) -> str:
@@ -66,13 +66,14 @@ def _chosen_blocks(chosen: Chosen, prevalence: float, outcome: str) -> list[Bloc
         [name, with_interval(each, ".0%")] for name, each in zip(_COLUMNS, vars(chosen.measures).values(), strict=True)
     ]
     counts = [[name, *map(count_text, each)] for name, each in groups.items()]
+    sides = ["Patients", f"Risk {threshold} or more", f"Risk under {threshold}"]
     return [
         Text(
             f"At a threshold of {threshold}, a cost of {chosen.cost:g} false alarms for a miss, and a prevalence of "
             f"{_percent(prevalence)}, {source}:"
         ),
-        Grid(["Measure", "Estimate (95% interval)"], measures),
-        *with_footnote(Grid(["Patients", f"Risk {threshold} or more", f"Risk under {threshold}"], counts)),
+        Grid(["Measure", "Estimate (95% interval)"], measures, f"Accuracy at a threshold of {threshold}"),
+        *with_footnote(Grid(sides, counts, "Patients on each side of the threshold")),
         Note(f"{method} A threshold that was picked by looking at these patients will tend to do worse in others."),
     ]
 
@@ -108,8 +109,8 @@ def decision_chart(benefits: dict[str, Array], rate: float) -> Chart:
     return Chart(charts.figure(lines, x, y), caption)
 
 
-def precision_blocks(gain: Estimate) -> list[Block]:
-    return [
+def trial_precision(gain: Estimate) -> Folded:
+    blocks: list[Block] = [
         Text(
             f"Adjusting a randomised trial for this score would cut the variance of its treatment effect by "
             f"{with_interval(gain, '.1%')}. A trial that needs 1,000 patients unadjusted would need "
@@ -120,3 +121,4 @@ def precision_blocks(gain: Estimate) -> list[Block]:
             "these whose treatment effect is modest. Narrower entry criteria would shrink the gain."
         ),
     ]
+    return Folded("Adjusting a trial for the score", blocks)

@@ -1,11 +1,11 @@
-"""The sections that report a training run, from the summary that the model stores."""
+"""What a trained model's stored summary says, for its report and its About page alike."""
 
 from collections.abc import Callable
 from dataclasses import astuple
 
 from eroc.reports.charts import calibration_chart, forest_chart, roc_chart
-from eroc.reports.cohort_tables import flow_blocks, missingness, side_by_side
-from eroc.reports.document import Block, Chart, Grid, Note, Section, Text
+from eroc.reports.cohort_tables import flow_blocks, follow_up_blocks, missingness, side_by_side
+from eroc.reports.document import Block, Chart, Folded, Grid, Note, Section, Text
 from eroc.reports.measures import (
     AUC,
     BRIER,
@@ -18,64 +18,101 @@ from eroc.reports.measures import (
     with_footnote,
 )
 from eroc.reports.numbers import count_text, number, p_value, with_interval
+from eroc.reports.verdict import measures_verdict
 from eroc.results.estimate import Estimate
 from eroc.results.names import ENSEMBLE, UNSCALED
 from eroc.results.summary import Bootstrapped, ByCentre, Optimism, TrainingSummary
+from eroc.results.withholding import withhold_fields
 from eroc.risk.model import Model
 
 
-def headline_section(model: Model, summary: TrainingSummary) -> Section:
+def caveats(model: Model) -> list[Block]:
+    blocks: list[Block] = []
+    if model.lineage[0].simulated:
+        blocks.append(Text("The patients were simulated, so none of these figures is clinical evidence."))
+    if len(model.ensemble.calibrations) > 1:
+        blocks.append(Text("These figures are from its first fitting, before it was recalibrated."))
+    return blocks
+
+
+def findings(summary: TrainingSummary) -> list[str]:
+    validation = summary.cross_validation
+    return [
+        *measures_verdict(validation.models[ENSEMBLE].measures),
+        logistic_sentence(validation.gain_over_logistic),
+        riley_sentence(summary.patients, summary.sample_size.needed),
+    ]
+
+
+def logistic_sentence(gain: Estimate) -> str:
+    finding = "is not shown to rank patients better"
+    if gain.low > 0:
+        finding = "ranks patients better"
+    elif gain.high < 0:
+        finding = "ranks patients worse"
+    return f"It {finding} than plain logistic regression: the AUC differs by {with_interval(gain, '+.3f')}."
+
+
+def riley_sentence(patients: int, needed: int) -> str:
+    finding = "enough" if patients >= needed else "too few"
+    return f"Riley's criteria ask for at least {needed:,} patients; this cohort has {patients:,}, which is {finding}."
+
+
+def measure_blocks(summary: TrainingSummary) -> list[Block]:
     validation = summary.cross_validation
     size = summary.sample_size
-    patients = summary.patients
-    blocks: list[Block] = [
-        Text(
-            f"These figures are from {validation.folds}-fold cross-validation. Imputation, tuning, blending and "
-            "calibration were all repeated inside each fold, so no patient helped to predict their own outcome."
-        ),
-        measures_grid(validation.models[ENSEMBLE].measures),
-        Text(f"Its AUC differs from plain logistic regression's by {with_interval(validation.gain_over_logistic)}."),
-        Text(
-            f"Riley's criteria ask for at least {size.needed:,} patients; this cohort has {patients:,}, which is "
-            f"{'enough' if patients >= size.needed else 'too few'}."
-        ),
+    return [
+        measures_grid(validation.models[ENSEMBLE].measures, f"Performance in {validation.folds}-fold cross-validation"),
         Note(
-            f"The minimum is for a regression with {size.parameters} parameters and an AUC of "
-            f"{size.assumed_auc:.2f}; forests and boosters need more. Intervals are DeLong's for the AUC when "
-            "nobody was lost, and otherwise from 1,000 resamples of the held-out predictions."
+            "Imputation, tuning, blending and calibration were all repeated inside each fold, so no patient helped to "
+            "predict their own outcome. Intervals are DeLong's for the AUC when nobody was lost, and otherwise from "
+            f"1,000 resamples of the held-out predictions. Riley's minimum is for a regression with {size.parameters} "
+            f"parameters and an AUC of {size.assumed_auc:.2f}; forests and boosters need more."
         ),
     ]
-    if len(model.ensemble.calibrations) > 1:
-        blocks.insert(0, Text("These figures are from its first fitting, before it was recalibrated."))
-    if model.lineage[0].simulated:
-        blocks.insert(0, Text("The patients were simulated, so none of these figures is clinical evidence."))
-    return Section("Performance", blocks)
 
 
-def analysis_sections(model: Model, summary: TrainingSummary) -> list[Section]:
+def calibration_figure(summary: TrainingSummary) -> Chart:
+    models = summary.cross_validation.models
+    curves = {"After scaling": models[ENSEMBLE].calibration, "Before scaling": models[UNSCALED].calibration}
+    caption = (
+        "Cross-validated calibration, with 95% bands. The model is the blend after scaling; the diagonal is ideal."
+    )
+    return Chart(calibration_chart(curves), caption)
+
+
+def patient_blocks(model: Model, summary: TrainingSummary, median_follow_up_days: float | None = None) -> list[Block]:
     study = model.study
-    flow = summary.flow
     table = summary.table_one
-    without = f"Without ({count_text(flow.non_events)})"
+    without = f"Without ({count_text(summary.flow.non_events)})"
     if _lost_are_included(summary):
         without = f"Without, or lost to follow-up ({summary.patients - summary.events:,})"
     groups = {f"With {study.outcome.label} ({summary.events:,})": table.with_event, without: table.without_event}
-    table_note = "Chi-square for levels and Mann-Whitney for numbers, among patients whose outcome and field are known."
-    imputation = Note(
-        "Unknown fields are imputed inside each fold and resample, and averaged over in its test patients."
-    )
-    sections: dict[str, list[Block]] = {
-        "Exclusions and missing values": [
-            *flow_blocks(flow, study.outcome),
-            *missingness(study, summary.fields, summary.patients),
-            imputation,
-        ],
-        "Patients by outcome (Table 1)": [*side_by_side(study, groups, table.p_values), Note(table_note)],
-        "Discrimination of each learner": _discrimination(summary),
-        "Calibration": _calibration(model, summary),
-        "Leaving out each centre": _centres(summary.by_centre),
-    }
-    return [Section(title, blocks, detail=True) for title, blocks in sections.items()]
+    return [
+        *flow_blocks(summary.flow, study.outcome),
+        *follow_up_blocks(median_follow_up_days),
+        *side_by_side(study, "Patients by outcome", groups, table.p_values),
+        Note(
+            "Chi-square for levels and Mann-Whitney for numbers, among patients whose outcome and field are known. "
+            "For fitting, unknown fields are imputed inside each fold and resample, and averaged over in its test "
+            "patients."
+        ),
+        missingness(study, summary.fields, summary.patients),
+        Folded("All the patients together", cohort_blocks(model)),
+    ]
+
+
+def cohort_blocks(model: Model) -> list[Block]:
+    kind = "simulated patients" if model.lineage[0].simulated else "patients"
+    groups = {f"{model.summary.patients:,} {kind}": withhold_fields(model.summary.fields)}
+    return side_by_side(model.study, "The patients that it was fitted to", groups)
+
+
+def comparison_sections(model: Model, summary: TrainingSummary) -> list[Section]:
+    return [
+        Section("Leaving out each centre", _centres(summary.by_centre), detail=True),
+        Section("The learners compared", _learners(model, summary), detail=True),
+    ]
 
 
 def _lost_are_included(summary: TrainingSummary) -> bool:
@@ -87,63 +124,62 @@ def _lost_are_included(summary: TrainingSummary) -> bool:
     return summary.flow.lost != 0 and totals == {summary.patients - summary.events}
 
 
-def _discrimination(summary: TrainingSummary) -> list[Block]:
+def _learners(model: Model, summary: TrainingSummary) -> list[Block]:
+    models = summary.cross_validation.models
+    shown = (AUC, BRIER, INTERCEPT, SLOPE)
+    rows = [[name, *(measure.text(each.measures) for measure in shown)] for name, each in models.items()]
+    scaling = "isotonic regression" if model.ensemble.calibrations[0].knots else "a line in the log-odds"
+    blocks: list[Block] = [
+        Grid(["Model", *(measure.name for measure in shown)], rows, "Each learner, cross-validated"),
+        Note(f"The ensemble is the model. It is the blend scaled by {scaling}, fitted out of fold."),
+    ]
+    if summary.comparators:
+        simple = [[name, with_interval(area)] for name, area in summary.comparators.items()]
+        blocks.append(Grid(["Classifier", "AUC"], simple, "Simple classifiers, cross-validated"))
+    roc = roc_chart({name: each.roc for name, each in models.items() if name != UNSCALED})
+    return [
+        *blocks,
+        Folded("ROC curves", [Chart(roc, "Cross-validated ROC curves with 95% bands.")]),
+        Folded("The bootstrap: apparent, out of bag, .632 and .632+", _bootstrap(summary)),
+        Folded("Hosmer-Lemeshow tests", _hosmer_lemeshow(summary)),
+    ]
+
+
+def _bootstrap(summary: TrainingSummary) -> list[Block]:
     bootstrap = summary.bootstrap
     models = {name: each for name, each in summary.cross_validation.models.items() if name != UNSCALED}
-    by_centre = summary.by_centre.mean if summary.by_centre else {}
 
-    def grid(measure: Measure, of: Callable[[Bootstrapped], Optimism], extra: dict[str, Estimate]) -> Grid:
+    def grid(measure: Measure, of: Callable[[Bootstrapped], Optimism]) -> Grid:
         rows = [
-            [name, measure.text(each.measures), *map(number, astuple(of(bootstrap.models[name])))]
-            + ([with_interval(extra[name])] if extra else [])
+            [name, number(measure.of(each.measures).estimate), *map(number, astuple(of(bootstrap.models[name])))]
             for name, each in models.items()
         ]
-        columns = ["Cross-validated", "Apparent", "Out of bag", ".632", ".632+"]
-        return Grid([measure.name, *columns, *(["Centre left out"] if extra else [])], rows)
+        headers = ["Model", "Cross-validated", "Apparent", "Out of bag", ".632", ".632+"]
+        return Grid(headers, rows, f"{measure.name}, by each way of estimating it")
 
-    trees = (
-        f"Each forest had {bootstrap.trees:,} trees. In paired resamples, 200 trees in place of 1,000 moved no "
-        f"model's out-of-bag AUC by more than {bootstrap.auc_shift:.4f}; 200 are used only when that is under 0.005."
-    )
-    simple = [[name, with_interval(area)] for name, area in (summary.comparators or {}).items()]
     return [
-        grid(AUC, lambda each: each.auc, by_centre),
-        *([Grid(["AUC of simple classifiers", "Cross-validated"], simple)] if simple else []),
-        grid(BRIER, lambda each: each.brier, {}),
-        grid(LOG_LOSS, lambda each: each.log_loss, {}),
+        grid(AUC, lambda each: each.auc),
+        grid(BRIER, lambda each: each.brier),
+        grid(LOG_LOSS, lambda each: each.log_loss),
         Note(
             "Quote the cross-validated figure. The apparent one is measured on the training patients, and .632 "
             f"inherits part of its optimism. Each of the {bootstrap.resamples:,} resamples kept the tuned settings "
             "and refitted the imputation, learners, blend and calibration, the last two on the forest's out-of-bag "
-            f"and the other learners' out-of-fold predictions. {trees}"
-        ),
-        Chart(
-            roc_chart({name: each.roc for name, each in models.items()}),
-            "Cross-validated ROC curves with 95% bands.",
+            f"and the other learners' out-of-fold predictions. Each forest had {bootstrap.trees:,} trees. In paired "
+            "resamples, 200 trees in place of 1,000 moved no model's out-of-bag AUC by more than "
+            f"{bootstrap.auc_shift:.4f}; 200 are used only when that is under 0.005."
         ),
     ]
 
 
-def _calibration(model: Model, summary: TrainingSummary) -> list[Block]:
-    models = summary.cross_validation.models
+def _hosmer_lemeshow(summary: TrainingSummary) -> list[Block]:
     rows = [
-        [name]
-        + [measure.text(each.measures) for measure in (INTERCEPT, SLOPE, BRIER)]
-        + [f"{number(each.hosmer_lemeshow.statistic, '.1f')} (p {p_value(each.hosmer_lemeshow.p_value)})"]
-        for name, each in models.items()
+        [name, number(each.hosmer_lemeshow.statistic, ".1f"), p_value(each.hosmer_lemeshow.p_value)]
+        for name, each in summary.cross_validation.models.items()
     ]
-    curves = {"After scaling": models[ENSEMBLE].calibration, "Before scaling": models[UNSCALED].calibration}
-    scaling = "isotonic regression" if model.ensemble.calibrations[0].knots else "a line in the log-odds"
     return [
-        Chart(
-            calibration_chart(curves),
-            "The ensemble's cross-validated calibration, with 95% bands. The diagonal is ideal.",
-        ),
-        Grid(["Cross-validated", "Intercept", "Slope", "Brier score", "Hosmer-Lemeshow"], rows),
-        Note(
-            f"The blend is scaled by {scaling}, fitted out of fold. Hosmer-Lemeshow uses tenths of risk and 8 degrees "
-            "of freedom; a large p is not proof of good calibration."
-        ),
+        Grid(["Model", "Statistic", "p"], rows, "Hosmer-Lemeshow tests of the cross-validated risks"),
+        Note("They use tenths of risk and 8 degrees of freedom. A large p is not proof of good calibration."),
     ]
 
 
@@ -157,14 +193,17 @@ def _centres(result: ByCentre | None) -> list[Block]:
         for centre in result.centres
     ]
     areas = [(centre.name, centre.auc[ENSEMBLE]) for centre in result.centres if centre.auc]
+    headers = ["Centre", "Patients", "Events", "AUC", "Observed / expected", "Calibration slope"]
+    means = [[name, with_interval(area)] for name, area in result.mean.items()]
     return [
         Chart(
             forest_chart([*areas, ("Mean of centres", result.mean[ENSEMBLE])], "AUC", 0.5),
             "The ensemble's AUC in each centre when tuned and fitted without it, with 95% intervals.",
         ),
-        *with_footnote(Grid(["Centre", "Patients", "Events", "AUC", "Observed / expected", "Calibration slope"], rows)),
+        *with_footnote(Grid(headers, rows, "Performance in each centre, when fitted without it")),
         Note(
             "The mean is of the centres measured, weighted by patients. "
             "Centres with under 10 patients, or beyond the largest 20, are pooled."
         ),
+        Folded("By learner", [Grid(["Model", "AUC"], means, "Each learner's mean AUC in the centres left out")]),
     ]

@@ -3,12 +3,13 @@
 from eroc.reading.account import Account
 from eroc.reports import charts
 from eroc.reports.advice import later_hazard_sentences, recommendation_sentences
-from eroc.reports.cohort_tables import flow_blocks
-from eroc.reports.document import Bullets, Chart, Document, Grid, Note, Section, Text
-from eroc.reports.measures import measures_grid
+from eroc.reports.cohort_tables import flow_blocks, follow_up_blocks
+from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.measures import AUC, OBSERVED_EXPECTED, SLOPE, measures_grid
 from eroc.reports.numbers import MISSING, number, p_value, with_interval
 from eroc.reports.reading import with_reading
-from eroc.reports.validation import IN_SHORT, caveats, over_time, record_grid, subtitle
+from eroc.reports.record import record_grid
+from eroc.reports.validation import IN_SHORT, caveats, over_time, subtitle
 from eroc.results.validation import UpdateResult
 from eroc.risk.model import Model
 
@@ -56,7 +57,18 @@ def comparison_grid(result: UpdateResult) -> Grid:
         ]
         for method, each in result.methods.items()
     ]
-    return Grid(["Option", "Intercept", "Slope", "p", "Cross-validated log-loss", "Against no change"], rows)
+    headers = ["Option", "Intercept", "Slope", "p", "Cross-validated log-loss", "Against no change"]
+    return Grid(headers, rows, "The ways to recalibrate, compared")
+
+
+def _in_short(parent: Model, updated: Model, result: UpdateResult) -> list[Block]:
+    measures = result.methods[result.method].measures
+    outcome = (
+        f"The result is {updated.label}. Cross-validated, its AUC is {AUC.text(measures, '.2f')}, observed / expected "
+        f"{OBSERVED_EXPECTED.text(measures)} and calibration slope {SLOPE.text(measures)}."
+    )
+    next_step = "Next: an update is not a validation, so test the result on other patients with eroc validate."
+    return [*caveats(parent, result), Bullets(advice(result)), Text(outcome), Text(next_step)]
 
 
 def update_report(parent: Model, updated: Model, result: UpdateResult, account: Account) -> Document:
@@ -66,22 +78,23 @@ def update_report(parent: Model, updated: Model, result: UpdateResult, account: 
         "An option is recommended only if its added term is significant (p under 0.025, for each of two tests) and it "
         "lowers the 10-fold cross-validated log-loss. The new log-odds are the intercept plus the slope times the old."
     )
+    patients = [
+        *flow_blocks(result.flow, parent.study.outcome),
+        *follow_up_blocks(result.median_follow_up_days),
+        record_grid(result, result.seed, parent.label, result.date),
+    ]
     sections = [
-        Section(
-            "In short",
-            [*caveats(parent, result), Bullets(advice(result)), Text(f"The result is {updated.label}.")],
-            key=IN_SHORT,
-        ),
+        Section("In short", _in_short(parent, updated, result), key=IN_SHORT),
         Section("The options", [comparison_grid(result), rule], key=OPTIONS),
         Section(
             "Cross-validated performance of the result",
             [
-                measures_grid(chosen.measures),
+                measures_grid(chosen.measures, f"Performance with {METHOD_NAMES[result.method].lower()}"),
                 Chart(charts.calibration_chart(curves), "Calibration, with 95% bands."),
             ],
             key=PERFORMANCE,
         ),
-        Section("Patients", [*flow_blocks(result.flow, parent.study.outcome), record_grid(parent, result)]),
+        Section("Patients", patients),
     ]
     if blocks := over_time(updated, result):
         sections.insert(-1, Section("Risk over time, on these same patients", blocks))

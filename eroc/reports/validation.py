@@ -7,14 +7,15 @@ from eroc.metrics.sufficiency import FEWEST_TO_MEASURE, FEWEST_TO_RELY_ON
 from eroc.reading.account import Account
 from eroc.reports import charts
 from eroc.reports.advice import later_hazard_sentences, recommendation_sentences
-from eroc.reports.cohort_tables import flow_blocks, follow_up_reminder, missingness, side_by_side
+from eroc.reports.cohort_tables import flow_blocks, follow_up_blocks, follow_up_reminder, missingness, side_by_side
 from eroc.reports.curves import performance_blocks
-from eroc.reports.document import Block, Bullets, Chart, Document, Grid, Note, Section, Text
+from eroc.reports.document import Block, Bullets, Chart, Document, Folded, Grid, Note, Section, Text
 from eroc.reports.measures import AUC, OBSERVED_EXPECTED, SLOPE, measures_grid, with_footnote
 from eroc.reports.numbers import count_text, with_interval
 from eroc.reports.reading import with_reading
-from eroc.reports.thresholds import decision_chart, precision_blocks, threshold_blocks
-from eroc.reports.tripod import tripod_section
+from eroc.reports.record import record_grid
+from eroc.reports.thresholds import decision_chart, threshold_blocks, trial_precision
+from eroc.reports.tripod import EVALUATION, tripod_section
 from eroc.reports.verdict import TOO_FEW, curve_verdict, verdict
 from eroc.results.cohort import Group
 from eroc.results.names import THIS_MODEL
@@ -36,10 +37,9 @@ def validation_report(model: Model, result: ValidationResult, account: Account) 
         Section("Patients", _patients(model, result)),
         Section("Ranking and decisions", if_enough(lambda: _decisions(model, result))),
         Section("Risk over time", over_time(model, result)),
-        Section("Subgroups", if_enough(lambda: _groups(result.subgroups, "The file has no subgroups to compare."))),
+        Section("Subgroups", if_enough(lambda: _subgroups(result))),
         Section("Patients outside the model", _outside(result)),
         Section("Choosing a threshold", if_enough(lambda: thresholds(model, result)), key=THRESHOLD),
-        Section("Adjusting a trial for the score", if_enough(lambda: precision_blocks(result.precision_gain))),
         Section("Model and methods", _methods(model, result)),
     ]
     sections = [
@@ -48,9 +48,8 @@ def validation_report(model: Model, result: ValidationResult, account: Account) 
         *(replace(section, detail=True) for section in details if section.blocks),
     ]
     title = "Not a validation: the model has seen these patients" if result.seen_before else "Validation report"
-    return Document(
-        title, subtitle(model, result), model.provenance.notice, [*with_reading(sections, account), tripod_section()]
-    )
+    sections = [*with_reading(sections, account), tripod_section(EVALUATION)]
+    return Document(title, subtitle(model, result), model.provenance.notice, sections)
 
 
 def _summary(model: Model, result: ValidationResult) -> list[str]:
@@ -61,7 +60,7 @@ def _summary(model: Model, result: ValidationResult) -> list[str]:
 def _performance(result: ValidationResult) -> list[Block]:
     calibration = charts.calibration_chart({"Observed": result.calibration}, result.histogram)
     caption = "Observed against predicted risk with its 95% band, over a histogram of the risks. The diagonal is ideal."
-    return [measures_grid(result.measures), Chart(calibration, caption)]
+    return [measures_grid(result.measures, "Performance in this cohort"), Chart(calibration, caption)]
 
 
 def thresholds(model: Model, result: ValidationResult) -> list[Block]:
@@ -118,8 +117,9 @@ def _sample_size(result: ValidationResult) -> list[Block]:
     rows = [
         [measure.name, f"{width}", f"{size:,}", "Yes" if patients >= size else "No"] for measure, width, size in sought
     ]
+    headers = ["Measure", "Width of interval sought", "Patients needed", f"Are {patients:,} enough?"]
     return [
-        Grid(["Measure", "Width of interval sought", "Patients needed", f"Are {patients:,} enough?"], rows),
+        Grid(headers, rows, "Patients needed for precise estimates"),
         Note(
             "By Riley et al. (Stat Med 2021), at this cohort's event rate, spread of risks, AUC and loss to follow-up."
         ),
@@ -134,8 +134,9 @@ def _patients(model: Model, result: ValidationResult) -> list[Block]:
     }
     return [
         *flow_blocks(result.flow, model.study.outcome),
-        *missingness(model.study, result.fields, result.flow.patients),
-        *side_by_side(model.study, cohorts),
+        *follow_up_blocks(result.median_follow_up_days),
+        *side_by_side(model.study, "This cohort beside the one that the model was fitted to", cohorts),
+        missingness(model.study, result.fields, result.flow.patients),
     ]
 
 
@@ -147,9 +148,10 @@ def _decisions(model: Model, result: ValidationResult) -> list[Block]:
             [model.study.staging.label, with_interval(result.stage.auc)],
             ["Paired difference", with_interval(result.stage.gain, "+.3f")],
         ]
-        blocks.append(Grid(["", "AUC (95% interval)"], rows))
+        blocks.append(Grid(["Ranked by", "AUC (95% interval)"], rows, "The model against stage alone"))
     roc = Chart(charts.roc_chart({THIS_MODEL: result.roc}), "The ROC curve with its 95% band.")
-    return [*blocks, roc, decision_chart(result.net_benefit, result.flow.rate)]
+    decisions = decision_chart(result.net_benefit, result.flow.rate)
+    return [*blocks, decisions, Folded("The ROC curve", [roc]), trial_precision(result.precision_gain)]
 
 
 def over_time(model: Model, result: CohortResult) -> list[Block]:
@@ -158,7 +160,11 @@ def over_time(model: Model, result: CohortResult) -> list[Block]:
     return [Text(curve_verdict(None))] if model.curves else []
 
 
-def _groups(groups: list[Group], if_none: str) -> list[Block]:
+def _subgroups(result: ValidationResult) -> list[Block]:
+    return _groups(result.subgroups, "Performance in each subgroup", "The file has no subgroups to compare.")
+
+
+def _groups(groups: list[Group], title: str, if_none: str) -> list[Block]:
     if not groups:
         return [Text(if_none)]
     shown = (AUC, OBSERVED_EXPECTED, SLOPE)
@@ -169,7 +175,9 @@ def _groups(groups: list[Group], if_none: str) -> list[Block]:
         for group in groups
     ]
     return [
-        *with_footnote(Grid(["Group", "Patients", "Events", *(measure.name for measure in shown), "Size"], rows)),
+        *with_footnote(
+            Grid(["Group", "Patients", "Events", *(measure.name for measure in shown), "Size"], rows, title)
+        ),
         Note(
             "A small group has under 100 patients in one outcome class. Among many groups, some will differ by chance."
         ),
@@ -186,19 +194,14 @@ def _outside(result: ValidationResult) -> list[Block]:
     if result.outside is None:
         return []
     lead = Note("These patients are in no other figure. A value that put one outside the model counts as Unknown.")
-    return [lead, *_groups(result.outside, "The file shows no patient to be outside the model.")]
-
-
-def record_grid(model: Model, result: CohortResult) -> Grid:
-    rows = [["Model", model.label], ["File's SHA-256", result.file_hash], ["Seed", str(result.seed)]]
-    return Grid(["Record", ""], [*rows, ["Date", result.date]])
+    title = "Performance in patients outside the model"
+    return [lead, *_groups(result.outside, title, "The file shows no patient to be outside the model.")]
 
 
 def _methods(model: Model, result: ValidationResult) -> list[Block]:
     outcome = model.study.outcome
     lost = result.flow.lost != 0
     return [
-        record_grid(model, result),
         Text(
             f"The outcome is {outcome.phrase}. {model.study.population} The model was applied as it is, and a "
             "patient's unknown fields were averaged over, as in the calculator."
@@ -213,4 +216,5 @@ def _methods(model: Model, result: ValidationResult) -> list[Block]:
             + "The calibration curve is a restricted cubic spline in the log-odds, with a robust band."
         ),
         Bullets(model.provenance.limits),
+        record_grid(result, result.seed, model.label, result.date),
     ]

@@ -23,9 +23,12 @@ _FRACTIONS = {
 TOO_FEW = "There are too few patients to tell"
 
 
+def measures_verdict(measures: Measures) -> list[str]:
+    return [_ranking(measures.auc), _level(measures), _spread(measures.calibration_slope, measures.auc)]
+
+
 def verdict(result: ValidationResult) -> list[str]:
-    measures = result.measures
-    sentences = [_ranking(measures.auc), _level(measures), _spread(measures.calibration_slope, measures.auc)]
+    sentences = measures_verdict(result.measures)
     if result.stage and not result.too_few:
         sentences.append(_against_stage(result.stage.gain))
     return sentences

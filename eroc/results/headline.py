@@ -8,7 +8,7 @@ from eroc.results.estimate import Estimate
 from eroc.results.markers import MarkerResult
 from eroc.results.measures import Measures
 from eroc.results.names import ENSEMBLE, SERVED_CURVE
-from eroc.results.summary import TrainingSummary
+from eroc.results.training import TrainingResult
 from eroc.results.validation import CohortResult
 
 
@@ -21,7 +21,7 @@ class Headline(Measures):
     method: str | None = None
     conclusion: str | None = None
     model: str | None = None
-    details: CohortResult | TrainingSummary | MarkerResult
+    details: CohortResult | TrainingResult | MarkerResult
 
 
 def cohort_headline(result: CohortResult, measures: Measures, model: str, method: str | None = None) -> Headline:
@@ -37,14 +37,14 @@ def cohort_headline(result: CohortResult, measures: Measures, model: str, method
     )
 
 
-def training_headline(summary: TrainingSummary, model: str) -> Headline:
+def training_headline(result: TrainingResult, model: str) -> Headline:
     return Headline(
-        **vars(summary.cross_validation.models[ENSEMBLE].measures),
-        n=summary.patients,
-        events=summary.events,
-        c_index=_concordance(summary.curves.cross_validation if summary.curves else None),
+        **vars(result.cross_validation.models[ENSEMBLE].measures),
+        n=result.patients,
+        events=result.events,
+        c_index=_concordance(result.curves.cross_validation if result.curves else None),
         model=model,
-        details=summary,
+        details=result,
     )
 
 

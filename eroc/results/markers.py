@@ -6,6 +6,7 @@ from eroc.arrays import Array
 from eroc.results.disclosure import Count
 from eroc.results.estimate import Estimate
 from eroc.results.measures import Accuracy, Band, CutPoint, Measures
+from eroc.results.origin import Origin
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class Filtering:
 
 
 @dataclass(frozen=True, kw_only=True)
-class MarkerResult:
+class MarkerResult(Origin):
     accuracy: Estimate  # of the markers alone, cross-validated
     filters: Filtering | None = None
     importance: dict[str, list[float]] | None = None
@@ -80,4 +81,3 @@ class MarkerResult:
     folds: int
     repeats: int
     seed: int
-    file_hash: str

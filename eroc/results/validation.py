@@ -9,15 +9,15 @@ from eroc.results.curves import CurveResult
 from eroc.results.disclosure import Count
 from eroc.results.estimate import Estimate
 from eroc.results.measures import Accuracy, Band, CutPoint, Measures, Selection, TrainingSize, ValidationSize
+from eroc.results.origin import Origin
 from eroc.results.recommendation import LateEvents, Recommendation
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Record:
+class Record(Origin):
     """What ties a result to its patients."""
 
     flow: Flow
-    file_hash: str
     seed: int
     date: str
     simulated: bool

@@ -33,6 +33,33 @@ def check_output_folder(folder: Path, inputs: list[Path], for_model: bool, names
     with locked(folder):
         _check_kind(folder, for_model)
         check_inputs_kept([folder / name for name in (model_names(folder) if for_model else names)], inputs)
+    _check_writable(folder)
+
+
+def check_predictions_file(path: Path, model_folder: Path, inputs: list[Path]) -> None:
+    """Patients' rows must stay out of every model folder, since those get shared."""
+    check_inputs_kept([path], inputs, "--predictions")
+    if path.is_dir() or _is_within(model_folder.resolve(), path.resolve()):
+        raise ErocError(f"{path} is a folder. Give --predictions the name of a file.")
+    for place in (path.resolve(), path.parent.resolve() / path.name):  # where a link leads, and where it is
+        if _is_within(place, model_folder.resolve()) or any(map(_holds_model, place.parents)):
+            raise ErocError(
+                f"{path} is inside a model folder, which must hold no patient's row. Choose another --predictions."
+            )
+    if not path.exists() or path.is_file():  # a pipe needs no folder
+        _check_writable(path.resolve().parent)
+
+
+def _is_within(path: Path, folder: Path) -> bool:
+    """Whatever the case, which some disks ignore."""
+    return Path(str(path).casefold()).is_relative_to(str(folder).casefold())
+
+
+def _holds_model(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and b'"provenance"' in (folder / MANIFEST).read_bytes()
+
+
+def _check_writable(folder: Path) -> None:
     nearest = next(path for path in [folder.absolute(), *folder.absolute().parents] if path.exists())
     try:
         tempfile.TemporaryFile(dir=nearest).close()
@@ -49,7 +76,7 @@ def _check_kind(folder: Path, for_model: bool) -> None:
     if (folder / MANIFEST).exists():
         if not for_model:
             raise ErocError(f"{folder} holds a model, whose own report would be overwritten. Choose another --out.")
-        if b'"provenance"' not in (folder / MANIFEST).read_bytes():
+        if not _holds_model(folder):
             raise ErocError(
                 f"{folder / MANIFEST} is not an EROC model's and would be overwritten. Choose another --out."
             )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from eroc.analyses import markers as analysis
+from eroc.analyses.follow_up import median_follow_up
 from eroc.arrays import Array
 from eroc.errors import ErocError
 from eroc.fitting.markers.pairs import Ranks, fit_signature
@@ -131,6 +132,7 @@ def _result(
         repeats=plan.repeats,
         seed=seed,
         file_hash=file_hash,
+        median_follow_up_days=median_follow_up(outcomes),
     )
 
 
