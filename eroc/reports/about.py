@@ -165,7 +165,10 @@ def effect_blocks(model: Model) -> list[Block]:
     top = min(1.0, 1.1 * max(max(plot["y"]) for plot in plots.values()))
     return [
         Text("The average risk if one field took each value and the rest of each report stayed as it was."),
-        Chart(charts.panels(plots, charts.axis("", range=[0, top], **charts.PERCENT)), "All panels share one scale."),
+        Chart(
+            charts.panels(plots, charts.axis("", range=[0, top], **charts.PERCENT)),
+            "Average risk by field, all on one scale.",
+        ),
         Folded("The same in numbers", [Grid(["Field", "Average risk"], rows, "Average risk at each value of a field")]),
         Note(model.study.explanation_note or "These are associations, not the effect of changing a field."),
     ]

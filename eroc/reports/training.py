@@ -55,7 +55,7 @@ def logistic_sentence(gain: Estimate) -> str:
 
 def riley_sentence(patients: int, needed: int) -> str:
     finding = "enough" if patients >= needed else "too few"
-    return f"Riley's criteria ask for at least {needed:,} patients; this cohort has {patients:,}, which is {finding}."
+    return f"To fit a model, Riley's criteria ask for {needed:,} patients; this cohort's {patients:,} are {finding}."
 
 
 def measure_blocks(summary: TrainingSummary) -> list[Block]:

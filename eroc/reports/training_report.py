@@ -4,7 +4,7 @@ from eroc.reading.account import Account
 from eroc.reports.about import effect_blocks, importance_blocks, limits, method_blocks, purpose
 from eroc.reports.coefficients import coefficient_blocks
 from eroc.reports.curves import curve_section
-from eroc.reports.document import Block, Bullets, Document, Section, Text
+from eroc.reports.document import Block, Bullets, Document, Folded, Section, Text
 from eroc.reports.reading import with_reading
 from eroc.reports.record import record_grid
 from eroc.reports.thresholds import decision_chart
@@ -29,14 +29,19 @@ def training_report(model: Model, result: TrainingResult, account: Account) -> D
         calibration_figure(result),
         decision_chart(result.net_benefit, result.cross_validation.models[ENSEMBLE].measures.observed.estimate),
     ]
-    methods = [*method_blocks(model), *coefficient_blocks(model), record_grid(result, result.seed, model.label)]
+    effects = Folded("How the risk moves with each field", effect_blocks(model))
+    methods = [
+        *method_blocks(model),
+        Folded("The elastic net's coefficients", coefficient_blocks(model)),
+        record_grid(result, result.seed, model.label),
+    ]
     sections = [
         Section("In short", _in_short(model, result), key=IN_SHORT),
         Section("Use and limits", [*purpose(model), limits(model)]),
         Section("Patients", patient_blocks(model, result, result.median_follow_up_days)),
         Section("Performance", performance),
         *comparison_sections(model, result),
-        Section("Which fields matter", [*importance_blocks(model), *effect_blocks(model)]),
+        Section("Which fields matter", [*importance_blocks(model), effects]),
         curve_section(model, result.curves),
         Section("Model and methods", methods),
     ]
