@@ -55,7 +55,10 @@ def logistic_sentence(gain: Estimate) -> str:
 
 def riley_sentence(patients: int, needed: int) -> str:
     finding = "enough" if patients >= needed else "too few"
-    return f"To fit a model, Riley's criteria ask for {needed:,} patients; this cohort's {patients:,} are {finding}."
+    return (
+        f"To fit a model, Riley's criteria ask for at least {needed:,} patients; "
+        f"this cohort has {patients:,}, which is {finding}."
+    )
 
 
 def measure_blocks(summary: TrainingSummary) -> list[Block]:
