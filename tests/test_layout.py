@@ -73,3 +73,11 @@ def test_links_in_the_docs_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_architecture_page_names_files_that_exist():
+    page = (APP_ROOT / "docs" / "architecture.md").read_text()
+    paths = re.findall(r"`((?:eroc|model|tests)/[\w./]*)`", page)
+    assert len(paths) > 20
+    assert [path for path in paths if not (APP_ROOT / path).exists()] == []
+    assert re.findall(r"\w+", " ".join(re.findall(r"^([a-z, ]+?)  ", block("architecture.md", "text"), re.M))) == LAYERS
