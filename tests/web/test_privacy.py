@@ -19,13 +19,14 @@ from test_list_page import correct
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from eroc.locations import DEMO_COHORT, REFERENCE_MODEL
+from eroc.locations import APP_ROOT, DEMO_COHORT, REFERENCE_MODEL
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("watched")
-    watching = {"PYTHONPATH": str(Path(__file__).with_name("watch")), "WATCH": str(folder)}
+    import_path = [str(Path(__file__).with_name("watch")), str(APP_ROOT)]  # jobs must run this checkout's code too
+    watching = {"PYTHONPATH": os.pathsep.join(import_path), "WATCH": str(folder)}
     with serving(folder, STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1", **watching) as server:
         yield server
 
