@@ -69,11 +69,13 @@ def test_an_updated_model_stores_no_small_count(model, cohort):
     assert validate(updated.model, read(model, with_one_woman(cohort, "no")), "").result.nearly_seen
 
 
-def test_a_training_run_shares_no_small_count(tmp_path):
+def test_a_training_run_shares_no_small_count(tmp_path, monkeypatch):
+    settings = eroc.load(Path(__file__).with_name("frozen") / "format-1").summary.settings
+    monkeypatch.setattr("eroc.fitting.model.tune", lambda *_: settings)  # the search is slow, and no part of this
     frame = toy_frame(150, seed=1).drop(columns="centre").assign(drug=["C"] * 2 + ["A", "B"] * 74)
     folder = tmp_path / "model"
     patients = read_cohort(Table(frame), STUDY)
-    train(patients, "", folder, Recipe(resamples=20, folds=2), Workers(1), predictions=tmp_path / "rows.csv")
+    train(patients, "", folder, Recipe(resamples=2, folds=2), Workers(1), predictions=tmp_path / "rows.csv")
     metrics = json.loads((folder / "metrics.json").read_text())
     assert small_counts(metrics) == small_counts(json.loads((folder / "manifest.json").read_text())["parts"]) == []
     for name in ("report.html", "MODEL_CARD.md"):
@@ -87,8 +89,8 @@ def test_a_training_run_shares_no_small_count(tmp_path):
 
 def test_small_counts_in_a_stored_model_stay_out_of_its_card_and_its_children():
     stored = eroc.load(Path(__file__).with_name("frozen") / "format-1")
-    next(each.counts for each in stored.summary.fields.values() if each.counts)[:2] = [3, 197]
-    assert not re.search(r"\| (3|197) \(", to_markdown(about(stored)))
+    next(each.counts for each in stored.summary.fields.values() if each.counts)[:] = [3, 197, 0]
+    assert not re.search(r"\| (3|197)( \([\d.]+%\))? \|", to_markdown(about(stored)))
     child = update(stored, read(stored, toy_frame(100, seed=3)), "", method="intercept").model
     assert small_counts(to_json(child.summary)) == []
 
