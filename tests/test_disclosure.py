@@ -11,10 +11,15 @@ import pytest
 from toy import STUDY, toy_frame
 
 import eroc
+from eroc.analyses.curves import curve_performance, curve_result
+from eroc.analyses.description import table_one
 from eroc.analyses.training import Recipe
+from eroc.analyses.validation import decision_curves
 from eroc.fitting.workers import Workers
 from eroc.locations import DEMO_COHORT
+from eroc.metrics.decisions import THRESHOLDS
 from eroc.reading.cohort_reader import read_cohort
+from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.about import about
 from eroc.reports.rendering import to_markdown
@@ -99,8 +104,7 @@ def test_the_outcome_of_one_row_left_out_cannot_be_read_off(model, cohort):
     frame = cohort.head(200).assign(age=[400, *cohort["age"][1:200]])
     reading = json.loads(validate(model, read(model, frame), "").files()["metrics.json"])["reading"]
     assert [(each["rows"], each["events"], each["non_events"]) for each in reading["left_out"]] == [(1, None, None)]
-    [outcome] = [column for column in reading["columns"] if column["header"] == "early_recurrence"]
-    assert {value[2] for value in outcome["values"]} == {None}
+    assert {value[2] for column in reading["columns"] for value in column["values"]} == {None}
 
 
 def test_no_two_thresholds_differ_by_a_few_patients(model):
@@ -140,3 +144,45 @@ def test_safe_thresholds_have_none_or_five_of_each_outcome_between_them():
         assert len(safe) > 2
         for low, high in itertools.combinations(safe, 2):
             assert not set(np.bincount(event[(low <= score) & (score < high)])) & {1, 2, 3, 4}
+
+
+def test_the_decision_curve_of_stage_does_not_give_a_rare_stages_outcomes():
+    stage = np.repeat([0, 1, 2, 3], [30, 60, 60, 1])
+    event = np.r_[np.arange(30) < 1, np.arange(60) < 10, np.arange(60) < 30, True].astype(float)
+    curve = decision_curves(Outcomes(event), np.full(151, 0.3), stage)["Stage"]
+    odds = THRESHOLDS / (1 - THRESHOLDS)
+    expected = np.select([THRESHOLDS <= 11 / 90, THRESHOLDS <= 31 / 61], [42 - 109 * odds, 31 - 30 * odds])
+    assert 151 * curve == pytest.approx(expected)
+
+
+def test_curves_over_time_do_not_count_or_date_a_few_events():
+    ends = np.r_[100, 150, 300, np.linspace(400, 900, 40), np.full(160, 1200)]
+    outcomes = Outcomes((ends < 1200).astype(float), ends, 365)
+    days = np.linspace(0, 1000, 21)
+    found = curve_performance(outcomes, days, np.outer(np.linspace(0.5, 0.1, 203), days / 1000), 0)
+    assert [each.observed.known for each in found.by_day] == [each.day > 400 for each in found.by_day]
+    whole = curve_result(outcomes, days, {}).observed.aalen_johansen * 203
+    for counts in (whole, found.thirds[2].observed * 67):
+        steps = set(np.diff(counts[np.isfinite(counts)]).round())
+        assert max(steps) >= 5
+        assert not steps & {1, 2, 3, 4}
+
+
+def test_table_one_tests_the_groups_that_it_shows(model, cohort):
+    frame = cohort.head(200)
+    event = frame["early_recurrence"] == "yes"
+    timed = frame[model.study.names].assign(recurrence=event, follow_up_days=np.where(event, 200, 500))
+    whole = table_one(read(model, timed))
+    timed.loc[timed.index[~event][:2], "follow_up_days"] = 50
+    assert table_one(read(model, timed)) == whole
+
+
+def test_a_rare_levels_effect_is_withheld():
+    stored = eroc.load(Path(__file__).with_name("frozen") / "format-1-curve")
+    kept = [stored.study.predictors[term.predictor] for term in stored.summary.curves.cox.terms]
+    rare = next(each for each in kept if each.levels)
+    assert f"| {rare.label} | {rare.show(rare.levels[0])}:" in to_markdown(about(stored))
+    stored.summary.fields[rare.name].counts[:] = [199, 1, 0, 0, 0][: len(rare.levels)]
+    card = to_markdown(about(stored))
+    assert f"| {rare.label} | {rare.show(rare.levels[0])}:" not in card
+    assert not re.search(rf"\| {rare.label}: [^|]*\| [\d.]+ \([\d.]+ to", card)

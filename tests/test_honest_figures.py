@@ -171,7 +171,7 @@ def test_true_curves_match_what_is_observed_by_thirds_and_on_each_day():
     outcomes = Outcomes((times < 1200).astype(float), times.clip(max=1200), 365)
     days = np.linspace(0, 1100, 12)
     found = to_json(curve_performance(outcomes, days, -np.expm1(-rate[:, None] * days), 0))
-    lowest, middle, highest = (third["observed"][-1] for third in found["thirds"])
+    lowest, middle, highest = (max(filter(None, third["observed"])) for third in found["thirds"])
     assert lowest < middle < highest
     assert len(found["by_day"]) > 1
     for each in found["by_day"]:

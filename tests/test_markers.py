@@ -235,6 +235,14 @@ def test_a_lone_perfect_column_is_asked_about(run_pairs):
     assert run_pairs(frame, "--keep", "q7")[0] == 0
 
 
+def test_days_of_follow_up_under_a_strange_header_are_asked_about(run_pairs):
+    frame = genes(60, 6, seed=1)
+    frame["t2e"] = np.random.default_rng(0).integers(1, 1000, 60) + 500 * (1 - frame["y"])
+    status, messages = run_pairs(frame)
+    assert status == 2
+    assert "'t2e' alone predicts the outcome well, in whole numbers" in messages
+
+
 def test_copies_count_once_and_chance_matches_do_not():
     frame = genes(60, 6, seed=1).drop(columns="id")
     assert len(own_outcome(read(pd.concat([frame] * 3)), "y").outcomes) == 60

@@ -113,7 +113,9 @@ def test_rounding_never_closes_an_interval():
 def test_curve_notes_follow_their_numbers():
     for random in draws():
         day = Namespace(day=730, expected=random.uniform(0.01, 0.99), observed=around(random, 0.01, 0.99))
-        said = curve_verdict(Namespace(models={SERVED_CURVE: Namespace(by_day=[None, day])}))
+        said = curve_verdict(
+            Namespace(models={SERVED_CURVE: Namespace(by_day=[Namespace(observed=Estimate(0.5, 0.4, 0.6)), day])})
+        )
         assert numbers(said) == pytest.approx([2, *100 * np.r_[day.expected, *day.observed]], abs=0.51)
         assert ("is above" in said) == (day.expected > day.observed.high)
         assert ("is below" in said) == (day.expected < day.observed.low)

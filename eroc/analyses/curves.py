@@ -12,8 +12,9 @@ from eroc.metrics.selection import wilson
 from eroc.metrics.sufficiency import FEWEST_TO_MEASURE, measurable
 from eroc.metrics.survival import Concordance, integrated_brier, observed_curves, supported_days, time_lost
 from eroc.reading.cohort import Cohort
-from eroc.reading.outcomes import Outcomes
-from eroc.results.curves import CurvePerformance, CurveResult, GroupCurves, OnDay
+from eroc.reading.outcomes import EVENT, Outcomes
+from eroc.results.curves import CurvePerformance, CurveResult, GroupCurves, ObservedCurves, OnDay
+from eroc.results.disclosure import safe_thresholds
 from eroc.results.estimate import UNDEFINED, Estimate
 from eroc.results.names import SERVED_CURVE
 from eroc.risk.curves import landmarks
@@ -48,7 +49,16 @@ def _concordance_estimate(values: Array) -> Estimate:
 
 def _group_curves(outcomes: Outcomes, days: Array, curves: Array) -> GroupCurves:
     observed = observed_curves(outcomes, days).aalen_johansen
-    return GroupCurves(curves.mean(axis=0), np.where(days <= outcomes.timed_days.max(), observed, np.nan))
+    shown = (days <= outcomes.timed_days.max()) & _shareable_days(outcomes, days)
+    return GroupCurves(curves.mean(axis=0), np.where(shown, observed, np.nan))
+
+
+def _shareable_days(outcomes: Outcomes, days: Array) -> Array:
+    """Those on which the observed risk can be given, with none or at least five events between any two."""
+    quoted = [outcomes.horizon, *landmarks(outcomes.timed_days.max(), outcomes.horizon)]
+    event_days = outcomes.timed_days[outcomes.status == EVENT]
+    safe = safe_thresholds(np.ones(len(event_days)), event_days, np.r_[quoted, days])
+    return safe[len(quoted) :]
 
 
 def _on_day(outcomes: Outcomes, days: Array, curves: Array, day: float, seed: int) -> OnDay:
@@ -61,7 +71,8 @@ def _on_day(outcomes: Outcomes, days: Array, curves: Array, day: float, seed: in
     else:
         area = UNDEFINED
         observed = wilson(then.event, censoring_weights(then, np.ones(len(then))))
-    return OnDay(day, area, observed, risk.mean())
+    [shown] = _shareable_days(outcomes, np.array([day]))
+    return OnDay(day, area, observed if shown else UNDEFINED, risk.mean())
 
 
 def validate_curves(model: Model, cohort: Cohort, seed: int) -> CurveResult | None:
@@ -79,4 +90,6 @@ def validate_curves(model: Model, cohort: Cohort, seed: int) -> CurveResult | No
 def curve_result(outcomes: Outcomes, days: Array, models: dict[str, CurvePerformance]) -> CurveResult:
     observed = observed_curves(outcomes, days)
     alike = np.broadcast_to(observed.aalen_johansen, (len(outcomes), len(days)))
+    shown = _shareable_days(outcomes, days)
+    observed = ObservedCurves(*(np.where(shown, curve, np.nan) for curve in vars(observed).values()))
     return CurveResult(days, observed, integrated_brier(outcomes, days, alike), models)

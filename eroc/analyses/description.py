@@ -71,8 +71,8 @@ def table_one(cohort: Cohort) -> TableOne:
     study = cohort.study
     lost = cohort.outcomes.lost
     event = cohort.outcomes.event == 1
-    columns = zip(study.predictors, cohort.values[event].T, cohort.values[~event & ~lost].T, strict=True)
     without = ~event if is_small(lost.sum()) else ~event & ~lost
+    columns = zip(study.predictors, cohort.values[event].T, cohort.values[without].T, strict=True)
     return TableOne(
         with_event=describe_fields(study, cohort.values[event]),
         without_event=describe_fields(study, cohort.values[without]),

@@ -1,6 +1,7 @@
 """An external validation, of risks that are already computed."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -75,11 +76,23 @@ def decision_curves(outcomes: Outcomes, risk: Array, stage: Array | None = None)
     weight = censoring_weights(outcomes)
     benefit = {THIS_MODEL: decisions.net_benefit(event, risk, weight)}
     if stage is not None:
+        stage = _pooled(stage, outcomes)
         rates = np.bincount(stage, weight * event) / np.maximum(np.bincount(stage, weight), 1e-12)
         benefit["Stage"] = decisions.net_benefit(event, rates[stage], weight)
     benefit["Treat all"] = decisions.net_benefit(event, np.ones(len(risk)), weight)
     benefit["Treat none"] = np.zeros(len(decisions.THRESHOLDS))
     return benefit
+
+
+def _pooled(stage: Array, outcomes: Outcomes) -> Array:
+    """With neighbours joined until none has a small count of either outcome: the curve shows each one's counts."""
+    known = ~outcomes.lost
+    stage = stage.copy()
+    ranks = np.unique(stage).tolist()
+    for rank, neighbour in [*pairwise(ranks), *pairwise(reversed(ranks))]:
+        if any(map(is_small, np.bincount(outcomes.event[known & (stage == rank)].astype(int)))):
+            stage[stage == rank] = neighbour
+    return stage
 
 
 def _stage_ranks(cohort: Cohort) -> Array | None:

@@ -1,6 +1,5 @@
 """How a file was understood. It quotes no identifier, date, number or free text."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
@@ -84,14 +83,14 @@ class Account:
     def source(self) -> str:
         return counted(self.rows) + (f" from the sheet {quoted(self.sheet)}" if self.sheet else "")
 
-    def for_sharing(self, predictors: Collection[str]) -> "Account":
+    def for_sharing(self) -> "Account":
         """Without small counts, or any from which they would follow. How many rows were left out, and why, stays."""
         left_out = [each.for_sharing() for each in self.left_out]
-        outcomes_withheld = left_out != self.left_out
+        # Columns count every row, so beside a description of those analysed they describe those left out.
+        describes_few = left_out != self.left_out or is_small(self.rows - self.patients)
 
         def reveals(column: ColumnAccount) -> bool:
-            gives_outcomes = outcomes_withheld and column.name not in predictors
-            return gives_outcomes or any(is_small(value.rows or 0) for value in column.values)
+            return describes_few or any(is_small(value.rows or 0) for value in column.values)
 
         return replace(
             self,

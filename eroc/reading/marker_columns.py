@@ -31,6 +31,7 @@ _ENDS_IN_ID = re.compile(r"(?i:[\W_](id|identifier|number|no\.?))$|[a-z]I[Dd]$")
 _FEWEST_SERIAL = 10
 _UNLIKELY = 14  # in units of minus log probability: about one in a million
 _NEARLY_PERFECT = 0.97
+_STRONG = 0.8  # for a column of whole numbers among measurements, as days of follow-up would be
 _MOST_LONE = 5
 
 
@@ -107,7 +108,10 @@ def lone_predictors(names: list[str], values: Array, event: Array, kept: Collect
     rank_sums = np.nansum(rankdata(values, axis=0, nan_policy="omit")[event == 1], axis=0)
     areas = (rank_sums - events * (events + 1) / 2) / np.maximum(events * others, 1)
     areas = np.maximum(areas, 1 - areas)
-    suspects = np.flatnonzero((areas >= _NEARLY_PERFECT) & (np.minimum(events, others) >= _FEWEST_SERIAL))
+    whole = np.nansum(values % 1, axis=0) == 0
+    stands_out = whole & (whole.mean() < 0.5)
+    limits = np.where(stands_out, _STRONG, _NEARLY_PERFECT)
+    suspects = np.flatnonzero((areas >= limits) & (np.minimum(events, others) >= _FEWEST_SERIAL))
     if len(suspects) > _MOST_LONE:
         return []
     confirmed = set(map(header_key, kept))
@@ -115,8 +119,9 @@ def lone_predictors(names: list[str], values: Array, event: Array, kept: Collect
 
 
 def _lone_question(name: str, area: float) -> Question:
+    how = "almost perfectly" if area >= _NEARLY_PERFECT else "well, in whole numbers"
     return Question(
-        f"{quoted(name)} alone predicts the outcome almost perfectly, as follow-up or a copy of the outcome would.",
+        f"{quoted(name)} alone predicts the outcome {how}, as follow-up or a copy of the outcome would.",
         f"Its AUC is {area:.3f}.",
         [Choice("It is not a marker: set it aside", Mapping(ignore=[name]))],
         f"If it is a marker, measured before the outcome was known, add --keep {quoted(name)}.",

@@ -21,7 +21,7 @@ from eroc.reports.training import (
 from eroc.results.lineage import Simulated, Step, Trained
 from eroc.results.names import ENSEMBLE, LEARNER_NAMES
 from eroc.results.summary import Parameter, SimulationSummary, TrainingSummary
-from eroc.results.withholding import withhold_summary
+from eroc.results.withholding import withhold_fields, withhold_summary
 from eroc.risk.model import Model
 from eroc.risk.shapley import MOST_EXACT_PREDICTORS
 from eroc.study.loading import is_built_in
@@ -146,10 +146,17 @@ def mean_risks(model: Model, index: int, settings: Array) -> list[float]:
 def effect_blocks(model: Model) -> list[Block]:
     plots: dict[str, charts.Trace] = {}
     rows = []
+    fields = withhold_fields(model.summary.fields)
+    caveat = ""
     for index, predictor in enumerate(model.study.predictors):
         if predictor.levels:
-            risks = mean_risks(model, index, np.arange(len(predictor.levels)))
-            names = [predictor.show(level) for level in predictor.levels]
+            shown = [code for code in range(len(predictor.levels)) if fields[predictor.name].effect_is_shown(code)]
+            if len(shown) < len(predictor.levels):
+                caveat = " Levels whose counts are withheld are left out, as they could reveal a patient's outcome."
+            if not shown:
+                continue
+            risks = mean_risks(model, index, np.array(shown))
+            names = [predictor.show(predictor.levels[code]) for code in shown]
             ticks = [charts.label(name).replace(" (", "<br>(") for name in names]
             plots[predictor.label] = {"type": "bar", "x": ticks, "y": risks, "marker": {"color": charts.colour(0)}}
         else:
@@ -162,9 +169,11 @@ def effect_blocks(model: Model) -> list[Block]:
         rows.append(
             [predictor.label, "; ".join(f"{name}: {risk:.0%}" for name, risk in zip(names, risks, strict=True))]
         )
+    if not plots:
+        return [Text(caveat.strip())]
     top = min(1.0, 1.1 * max(max(plot["y"]) for plot in plots.values()))
     return [
-        Text("The average risk if one field took each value and the rest of each report stayed as it was."),
+        Text(f"The average risk if one field took each value and the rest of each report stayed as it was.{caveat}"),
         Chart(
             charts.panels(plots, charts.axis("", range=[0, top], **charts.PERCENT)),
             "Average risk by field, all on one scale.",

@@ -1,7 +1,10 @@
 """The elastic net as an equation that a reader can work by hand."""
 
 from eroc.reports.document import Block, Grid, Note, Text
+from eroc.reports.measures import with_footnote
+from eroc.reports.numbers import WITHHELD
 from eroc.results.names import LEARNER_NAMES
+from eroc.results.withholding import withhold_fields
 from eroc.risk.model import Model
 from eroc.study.definition import Predictor
 
@@ -10,17 +13,21 @@ def coefficient_blocks(model: Model) -> list[Block]:
     learners = model.ensemble.learners
     encoding = learners.encoding
     intercept, *coefficients = learners.net
+    fields = withhold_fields(model.summary.fields)
     rows = [["Intercept", "1", _digits(intercept)]]
     for owner, level, coefficient in zip(encoding.owner, encoding.level, coefficients, strict=True):
         predictor = model.study.predictors[owner]
-        rows.append([predictor.label, _coding(predictor, level), _digits(coefficient)])
+        shown = fields[predictor.name].effect_is_shown(level)
+        rows.append([predictor.label, _coding(predictor, level), _digits(coefficient) if shown else WITHHELD])
     weight = dict(zip(LEARNER_NAMES, model.ensemble.blend, strict=True))["Elastic net"]
     return [
         Text(
             f"The elastic net is one learner of three, with {weight:.0%} of the blend, so this equation does not give "
             "the model's risk. The whole model is in its folder."
         ),
-        Grid(["Term", "Value to multiply", "Coefficient"], rows, "The elastic net's coefficients, in log-odds"),
+        *with_footnote(
+            Grid(["Term", "Value to multiply", "Coefficient"], rows, "The elastic net's coefficients, in log-odds")
+        ),
         Note(
             "Multiply each coefficient by its value and add them up; the elastic net's risk is 1 / (1 + exp(−sum)). "
             "Every field must be known. The coefficients are shrunken and obey the study's directions, so they have "

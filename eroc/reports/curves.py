@@ -6,7 +6,8 @@ from eroc.arrays import Array
 from eroc.consultation.wording import listed, period
 from eroc.reports import charts
 from eroc.reports.document import Block, Chart, Folded, Grid, Note, Section, Text
-from eroc.reports.numbers import number, p_value, with_interval
+from eroc.reports.measures import with_footnote
+from eroc.reports.numbers import WITHHELD, number, p_value, with_interval
 from eroc.results.curves import CoxSummary, CurveResult, CurveSummary
 from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.estimate import Estimate
@@ -21,9 +22,7 @@ _THIRDS = ("Lowest third", "Middle third", "Highest third")
 
 def performance_blocks(result: CurveResult) -> list[Block]:
     served = result.models[SERVED_CURVE]
-    by_day = [
-        [period(on.day), f"{on.expected:.1%}", with_interval(on.observed, ".1%"), _area(on.auc)] for on in served.by_day
-    ]
+    by_day = [[period(on.day), f"{on.expected:.1%}", _observed(on.observed), _area(on.auc)] for on in served.by_day]
     observed = result.observed
     estimators = {
         "Mean predicted": served.predicted,
@@ -32,7 +31,7 @@ def performance_blocks(result: CurveResult) -> list[Block]:
         "Nelson-Aalen": observed.nelson_aalen,
     }
     return [
-        Grid(["By", "Predicted", "Observed", "AUC"], by_day, "Predicted and observed risk over time"),
+        *with_footnote(Grid(["By", "Predicted", "Observed", "AUC"], by_day, "Predicted and observed risk over time")),
         _thirds_chart(result),
         Folded("Concordance and integrated Brier score", _scores(result)),
         Folded("The whole cohort: Aalen-Johansen, Kaplan-Meier and Nelson-Aalen", [_means_chart(result, estimators)]),
@@ -45,7 +44,10 @@ def _over_years(lines: list[charts.Trace], caption: str) -> Chart:
 
 
 def _means_chart(result: CurveResult, curves: dict[str, Array]) -> Chart:
-    lines = [charts.line(name, result.days / YEAR, curve, i) for i, (name, curve) in enumerate(curves.items())]
+    lines = [
+        charts.line(name, result.days / YEAR, curve, i, connectgaps=True)
+        for i, (name, curve) in enumerate(curves.items())
+    ]
     caption = "Aalen-Johansen is the one to match: the other two overstate the risk where deaths compete."
     return _over_years(lines, caption)
 
@@ -82,6 +84,10 @@ def _scores(result: CurveResult) -> list[Block]:
     return blocks
 
 
+def _observed(risk: Estimate) -> str:
+    return with_interval(risk, ".1%") if risk.known else WITHHELD
+
+
 def _area(area: Estimate) -> str:
     return "Too few to tell" if not area.known else with_interval(area, ".2f")
 
@@ -112,13 +118,18 @@ def _cox(study: Study, cox: CoxSummary) -> list[Block]:
             unit = predictor.show(predictor.levels[term.level])
         step = math.log(2) if predictor.kind == "count" else 1
         ratio = Estimate(*(math.exp(min(step * value, 30)) for value in term.log_hazard_ratio))
-        rows.append([f"{predictor.label}: {unit}", with_interval(ratio), p_value(term.proportional_p)])
+        rows.append(
+            [
+                f"{predictor.label}: {unit}",
+                with_interval(ratio) if ratio.known else WITHHELD,
+                p_value(term.proportional_p),
+            ]
+        )
     if not rows:
         return [Text("Cox regression kept no field after backward selection by AIC.")]
+    title = "Cox regression, after backward selection by AIC"
     return [
-        Grid(
-            ["Term", "Hazard ratio", "Proportional hazards, p"], rows, "Cox regression, after backward selection by AIC"
-        ),
+        *with_footnote(Grid(["Term", "Hazard ratio", "Proportional hazards, p"], rows, title)),
         Note(f"{proportional_sentence(cox.proportional_p)} Intervals ignore the selection, and so are too narrow."),
     ]
 

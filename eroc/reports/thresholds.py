@@ -105,7 +105,7 @@ def decision_chart(benefits: dict[str, Array], rate: float) -> Chart:
     y = charts.axis("Net benefit", range=[-0.15 * rate, 1.05 * rate])
     caption = "The decision curve: at the risk at which you would act, the highest line is the best policy."
     if "Stage" in benefits:
-        caption += " Each stage is given its rate in this same cohort, which flatters stage."
+        caption += " Each stage is given its rate in this same cohort, which flatters stage. Small stages are pooled."
     return Chart(charts.figure(lines, x, y), caption)
 
 

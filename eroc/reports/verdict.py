@@ -37,6 +37,7 @@ def verdict(result: ValidationResult) -> list[str]:
 def curve_verdict(curves: CurveResult | None) -> str:
     """On the last of the days that the report quotes."""
     days = curves.models[SERVED_CURVE].by_day if curves else []
+    days = [day for day in days if day.observed.known]
     if not days:
         return "Its curve over time was not tested: follow-up times are missing, or there are too few patients to tell."
     last = days[-1]

@@ -29,6 +29,12 @@ class Description:
     counts: list[Count] | None = None
     quartiles: list[float] | None = None
 
+    def effect_is_shown(self, level: int) -> bool:
+        """The effect of a rare level is its few patients' outcomes. Level -1 is the trend over all the levels."""
+        if not self.counts or None not in self.counts:
+            return True
+        return sum(map(bool, self.counts)) >= 2 and (level < 0 or self.counts[level] is not None)
+
 
 Fields = dict[str, Description]
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from eroc.results.cohort import Description, Fields, Flow, Group, TableOne
+from eroc.results.curves import CurveSummary
 from eroc.results.disclosure import Count, cells_to_withhold, shown, withheld
+from eroc.results.estimate import UNDEFINED
 from eroc.results.lineage import Step, Updated
 from eroc.results.summary import Centre, Summary, TrainingSummary
 
@@ -70,14 +72,23 @@ def withhold_summary(summary: AnySummary) -> AnySummary:
     summary = replace(summary, fields=withhold_fields(summary.fields))
     if not isinstance(summary, TrainingSummary):
         return summary
-    centres, curves = summary.by_centre, summary.curves
+    centres = summary.by_centre
+    curves = summary.curves
     return replace(
         summary,
         flow=withhold_flow(summary.flow),
         table_one=withhold_table(summary.table_one),
         by_centre=centres and replace(centres, centres=withhold_parts(centres.centres)),
-        curves=curves and replace(curves, competing_events=shown(curves.competing_events)),
+        curves=curves and _withhold_learners(curves, list(summary.fields.values())),
     )
+
+
+def _withhold_learners(curves: CurveSummary, fields: list[Description]) -> CurveSummary:
+    terms = [
+        term if fields[term.predictor].effect_is_shown(term.level) else replace(term, log_hazard_ratio=UNDEFINED)
+        for term in curves.cox.terms
+    ]
+    return replace(curves, cox=replace(curves.cox, terms=terms), competing_events=shown(curves.competing_events))
 
 
 def withhold_lineage(lineage: list[Step]) -> list[Step]:

@@ -28,7 +28,7 @@ def train(
     model = training.model
     result = training_result(training, cohort, file_hash)
     headline = training_headline(result, model.byline)
-    account = cohort.account.for_sharing(cohort.study.names)
+    account = cohort.account.for_sharing()
     write_model(folder, model, report_files(training_report(model, result, account), headline, account), tell)
     if predictions:
         _write_predictions(predictions, training, cohort)

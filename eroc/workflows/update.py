@@ -69,4 +69,4 @@ def _apply(options: Options, method: str, later_hazard: bool) -> Update:
     if obstacle := options.comparison.recommendation.refusal(method):
         raise ErocError(f"That update is refused: {OBSTACLES[obstacle]}.")
     model, result = options.apply(method, later_hazard)
-    return Update(options.parent, model, result, options.cohort.account.for_sharing(model.study.names))
+    return Update(options.parent, model, result, options.cohort.account.for_sharing())

@@ -71,7 +71,7 @@ def validate(model: Model, cohort: Cohort, file_hash: str, seed: int = 0, outsid
     if outside:
         result = replace(result, outside=outside_groups(model, cohort, seed))
     predictions = prediction_table(model, cohort, dict(zip(("risk", "risk_low", "risk_high"), risks.T, strict=True)))
-    return Validation(model, result, cohort.outcomes, predictions, cohort.account.for_sharing(model.study.names))
+    return Validation(model, result, cohort.outcomes, predictions, cohort.account.for_sharing())
 
 
 def prediction_table(model: Model, cohort: Cohort, risks: dict[str, Array]) -> pd.DataFrame:
