@@ -72,7 +72,7 @@ def _chosen_blocks(chosen: Chosen, prevalence: float, outcome: str) -> list[Bloc
             f"At a threshold of {threshold}, a cost of {chosen.cost:g} false alarms for a miss, and a prevalence of "
             f"{_percent(prevalence)}, {source}:"
         ),
-        Grid(["Measure", "Estimate (95% interval)"], measures, f"Accuracy at a threshold of {threshold}"),
+        Grid(["Measure", "Estimate (95% interval)"], measures, "Accuracy at the chosen threshold"),
         *with_footnote(Grid(sides, counts, "Patients on each side of the threshold")),
         Note(f"{method} A threshold that was picked by looking at these patients will tend to do worse in others."),
     ]
