@@ -6,6 +6,7 @@ import pytest
 from toy import STUDY, timed_frame, toy_frame
 
 from eroc.errors import ErocError
+from eroc.locations import DEMO_COHORT
 from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.tables import Table
 
@@ -94,3 +95,11 @@ def test_a_patient_is_cautioned_beyond_either_end_of_the_fitted_range(model, pat
     limit = model.fitted_ranges[model.study.names.index("age"), side]
     assert "beyond the range" not in model.predict(patient(age=limit))["warning"][0]
     assert "beyond the range" in model.predict(patient(age=limit + step))["warning"][0]
+
+
+@pytest.mark.parametrize("times", [1, 10])
+def test_copies_under_new_identifiers_are_read_and_pointed_out(model, times):
+    frame = pd.concat([pd.read_csv(DEMO_COHORT, dtype=str)] * times, ignore_index=True)
+    cohort = read_cohort(Table(frame.assign(id=range(len(frame)))), model.study)
+    assert len(cohort) == 812 * times
+    assert ("identical, apart from" in " ".join(cohort.account.caveats())) == (times > 1)

@@ -51,7 +51,7 @@ def test_roc_points_agree_with_proc(score):
 
 @pytest.mark.parametrize(("outcomes", "key"), [(Outcomes(Y), "performance"), (FOLLOWED, "censored")])
 def test_performance_agrees_with_rms_glm_and_survival(outcomes, key):
-    measured = performance(outcomes, RISK, seed=1, resamples=10)
+    measured = vars(performance(outcomes, RISK, seed=1, resamples=10))
     assert {name: measured[name].estimate for name in R[key]} == pytest.approx(R[key], abs=1e-7)
 
 

@@ -58,5 +58,5 @@ def test_counts_are_copies_of_patients():
 
 
 def test_curves_agree_with_survfit():
-    for name, curve in observed_curves(OUTCOMES, np.array(R["days"])).items():
+    for name, curve in vars(observed_curves(OUTCOMES, np.array(R["days"]))).items():
         assert curve == pytest.approx(R[name], abs=1e-10)

@@ -66,7 +66,7 @@ def test_a_wide_model_can_be_served(wide, tmp_path):
 from eroc.startup import starting_up
 with starting_up():
     import eroc, scipy.linalg.cython_blas
-    eroc.load({str(tmp_path)!r}).warm_up()
+    eroc.load({str(tmp_path)!r}).engine.warm_up()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
 

@@ -205,7 +205,8 @@ def judge_piles(draft: Draft, field: Predictor, position: int, meanings: list[Me
         # Measurements heap on round numbers, so a pile must also stand well above the commonest of its neighbours.
         by_chance = max(_TIMES_CHANCE * below[0].max(initial=0), _TIMES_CHANCE * below[1].sum() / 5)
         isolated = values[values < pile.start].max(initial=0) < 0.9 * pile.start
-        if piled := [place for place in inside if counts[place] > by_chance + (1 if isolated else 2)]:
+        leeway = 1 if isolated else 2 * counts.min()  # even the rarest number may be common, in an enlarged file
+        if piled := [place for place in inside if counts[place] > by_chance + leeway]:
             _ask_about_pile(draft, field, position, [int(values[place]) for place in piled], optional)
         elif field.kind == "count" and values[inside].tolist() == [99] == values[values >= 80].tolist():
             meanings[inside[0]] = Meaning(fault="could be a code for a missing number; say what it means in a mapping")

@@ -62,6 +62,11 @@ def find_copies(draft: Draft, identifiers: dict[int, Array], records: Array) -> 
     if covered.mean() < 0.5:
         draft.notes.append("The file has no identifiers, so repeated patients could be sought only as identical rows.")
         copies |= _identical_rows(draft, records, alike)
+    elif _beyond_chance(records[~copies], _groups(records[~copies])):
+        draft.notes.append(
+            "More rows are identical, apart from their identifiers, than chance allows. If they are the same patients, "
+            "intervals are too narrow and cross-validation flatters the model."
+        )
     return copies
 
 
@@ -95,19 +100,27 @@ def _pairs(groups: Array) -> float:
     return float(sizes @ (sizes - 1) / 2)
 
 
+def _pairs_by_chance(records: Array) -> float:
+    """A pair that agrees on the coarse fields agrees on each fine one as often as any pair does."""
+    everyone = np.zeros(len(records), int)
+    shares = np.array([_pairs(_groups(column[:, None])) for column in records.T]) / _pairs(everyone)
+    fine = shares < 0.1
+    coarse = _groups(records[:, ~fine]) if (~fine).any() else everyone
+    return _pairs(coarse) * float(shares[fine].prod())
+
+
+def _beyond_chance(records: Array, alike: Array) -> bool:
+    repeats = (alike != np.arange(len(alike))).sum()
+    return bool(repeats >= _FEWEST_COPIES and _pairs(alike) > _TIMES_CHANCE * _pairs_by_chance(records) + 2)
+
+
 def _identical_rows(draft: Draft, records: Array, alike: Array) -> Array:
-    """By chance, a pair that agrees on the coarse fields agrees on each fine one as often as any pair does."""
     repeated: Array = alike != np.arange(draft.size)
     answer = draft.mapping.answers.get(REPEATS)
-    if repeated.sum() < _FEWEST_COPIES or answer == "keep":
-        return np.zeros(draft.size, bool)
-    shares = np.array([_pairs(_groups(column[:, None])) for column in records.T]) / _pairs(np.zeros(draft.size, int))
-    fine = shares < 0.1
-    coarse = _groups(records[:, ~fine]) if (~fine).any() else np.zeros(draft.size, int)
-    by_chance = _pairs(coarse) * shares[fine].prod()
-    if _pairs(alike) <= _TIMES_CHANCE * by_chance + 2:
+    if answer == "keep" or not _beyond_chance(records, alike):
         return np.zeros(draft.size, bool)
     if answer is None:
+        by_chance = _pairs_by_chance(records)
         keep = Choice("They are different patients", Mapping(answers={REPEATS: "keep"}))
         evidence = f"An earlier row is repeated in {draft.where(repeated)}; chance would explain about {by_chance:.0f}."
         draft.ask(
