@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -32,13 +32,13 @@ def kernel(function: Function) -> Function:
     """Compile with numba, releasing the GIL so that visitors and worker threads run side by side."""
     import numba
 
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract"}}
+    jit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
     # numba's cache notices only changes to the kernel's own file, so the rest of what it compiles in goes in its name.
     function.__qualname__ += f"_{_digest_of_imports(function)}"
     try:
-        return cast(Function, numba.njit(cache=True, **options)(function))
+        return cast(Function, jit(cache=True)(function))
     except RuntimeError:  # nowhere to write the cache, as on a read-only file system
-        return cast(Function, numba.njit(**options)(function))
+        return cast(Function, jit()(function))
 
 
 def _digest_of_imports(function: Callable[..., Any]) -> str:

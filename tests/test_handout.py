@@ -74,13 +74,13 @@ def test_words_figures_letter_and_pdf_round_alike(risk, percent, count, rest, fi
     result = made_up(risk, plain="die")
     assert sentence(result) == f"{count.capitalize()} in 100 people with results like yours die within 5 years."
     assert plain_words(result).outlined == f"{rest.capitalize()} in 100 do not"
-    assert sum(wording.figures(risk)) == filled
+    assert sum(wording.icons(risk)) == filled
     assert f"is {percent} (95% interval" in letter_paragraph(result, DAY)
     assert f"or {count} in 100 people" in letter_paragraph(result, DAY)
     text, _ = printed(result)
     assert sentence(result) in text
     assert f"5 years: {percent} (95% interval" in text
-    drawn = handout_drawings.figures(wording.figures(risk)).contents
+    drawn = handout_drawings.icons(wording.icons(risk)).contents
     solid = [sum(shape.fillColor is not None for shape in each.contents) / len(each.contents) for each in drawn]
     assert (len(solid), sum(solid)) == (100, filled)
 
@@ -91,7 +91,7 @@ def test_the_key_always_makes_100_and_matches_the_figures():
         words = plain_words(made_up(risk, plain="die"))
         filled, outlined = (int(line.split()[1]) for line in (words.filled, words.outlined))
         assert filled == math.floor((round(risk * 1000) + 5) / 10)
-        assert wording.figures(risk) == [1] * filled + [0] * outlined
+        assert wording.icons(risk) == [1] * filled + [0] * outlined
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from toy import STUDY, STUDY_TEXT, toy_frame
 
+from eroc.analyses.marker_samples import joined, own_outcome
+from eroc.analyses.markers import Plan
 from eroc.arrays import expit, logit
 from eroc.errors import ErocError
 from eroc.fitting.markers import wide
@@ -20,8 +22,7 @@ from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.markers import conclusion, tree_chart
 from eroc.risk.signature import parse_signature
-from eroc.workflows.marker_samples import joined, own_outcome
-from eroc.workflows.markers import Plan, analyse
+from eroc.workflows.markers import analyse
 
 
 @pytest.fixture(autouse=True)
@@ -83,7 +84,7 @@ def test_added_value_is_found_only_where_it_exists(effect, verdict):
 def test_a_signature_is_unchanged_by_rescaling_each_sample(seed):
     markers, random = read(genes(120, 200, seed, signal=4)), np.random.default_rng(seed)
     rescaled = np.exp(markers.values * random.uniform(0.1, 3, (120, 1))) + random.normal(0, 9, (120, 1))
-    training = wide.Training(markers.outcome, np.ones(120))
+    training = wide.Targets(markers.outcome, np.ones(120))
     signature, again = (
         fit_signature(Ranks.of(markers.names, values), training) for values in (markers.values, rescaled)
     )
@@ -266,7 +267,7 @@ def test_the_report_names_its_sheet_and_has_no_small_count(run_pairs, tmp_path):
     assert details["sheet"] == "Genes"
     assert details.keys().isdisjoint({"filters", "learners", "added_value"})
     assert details["curves"]["Held-out quarter"]["events"] == 5
-    assert "thresholds" not in details["curves"]["Training"]
+    assert "thresholds" not in details["curves"]["Targets"]
     assert "n = " not in json.dumps(tree_chart(parse_signature((tmp_path / "out" / "signature.json").read_bytes())))
 
 

@@ -57,7 +57,8 @@ def difference_p_value(predictor: Predictor, first: Array, second: Array) -> flo
     """Chi-square for levels and Mann-Whitney for numbers, with R's continuity corrections."""
     from scipy import stats  # 40 MB that the web server, which also uses this module, does not need
 
-    first, second = first[~np.isnan(first)], second[~np.isnan(second)]
+    first = first[~np.isnan(first)]
+    second = second[~np.isnan(second)]
     if not (len(first) and len(second)) or np.ptp(np.r_[first, second]) == 0:
         return np.nan
     if not predictor.levels:

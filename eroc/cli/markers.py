@@ -21,10 +21,10 @@ from eroc.cli.shared import (
 from eroc.errors import ErocError
 
 if TYPE_CHECKING:
+    from eroc.analyses.marker_samples import Samples
     from eroc.reading.mapping import Mapping
     from eroc.reading.markers import Markers
     from eroc.study.definition import Study
-    from eroc.workflows.marker_samples import Samples
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -52,12 +52,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from eroc.analyses.marker_samples import own_outcome
+    from eroc.analyses.markers import Plan
     from eroc.fitting.workers import Workers, cluster, on_one_thread
     from eroc.reports.markers import conclusion, terminal_notes
     from eroc.study.loading import load_study
     from eroc.workflows.folders import REPORT_OUTPUTS, SCORES, check_output_folder, write_files
-    from eroc.workflows.marker_samples import own_outcome
-    from eroc.workflows.markers import Plan, analyse
+    from eroc.workflows.markers import analyse
 
     if not (0 < args.cost < 1e6 and (args.prevalence is None or 0 < args.prevalence < 1)):
         raise ErocError("--cost must be above 0, and --prevalence between 0 and 1.")
@@ -102,8 +103,8 @@ def _read(path: Path, args: argparse.Namespace, study: Study, mapping: Mapping, 
 
 
 def _join(args: argparse.Namespace, markers: Markers, study: Study, mapping: Mapping) -> Samples:
+    from eroc.analyses.marker_samples import joined
     from eroc.study.spelling import header_key
-    from eroc.workflows.marker_samples import joined
 
     from_study = not args.outcome or header_key(args.outcome) in map(header_key, study.outcome.columns)
     if not from_study and markers.outcome is None:

@@ -98,7 +98,7 @@ def _heading(assessment: Assessment, day: date) -> list[Flowable]:
 
 def _for_patient(assessment: Assessment) -> Flowable:
     words = plain_words(assessment)
-    key = [[drawings.figures([fill]), _text(text)] for fill, text in [(1, words.filled), (0, words.outlined)]]
+    key = [[drawings.icons([fill]), _text(text)] for fill, text in [(1, words.filled), (0, words.outlined)]]
     sentences = [
         *_start_label(assessment),
         _text(words.before, _LEAD),
@@ -109,7 +109,7 @@ def _for_patient(assessment: Assessment) -> Flowable:
         _text(" ".join(words.explanation)),
         _text(words.uncertainty),
     ]
-    return _table([[drawings.figures(wording.figures(assessment.risk)), sentences]], [drawings.FIGURES_WIDTH + 18, "*"])
+    return _table([[drawings.icons(wording.icons(assessment.risk)), sentences]], [drawings.FIGURES_WIDTH + 18, "*"])
 
 
 def _start_label(assessment: Assessment) -> list[Flowable]:

@@ -30,7 +30,7 @@ BARS_WIDTH = _BAR_SPAN + _TEXT_ROOM
 CURVES_WIDTH = _PLOT_LEFT + _PLOT_WIDTH
 
 
-def figures(fills: Sequence[float]) -> Drawing:
+def icons(fills: Sequence[float]) -> Drawing:
     """Solid against outlined, which survives a black-and-white printer."""
     rows = -(-len(fills) // _PER_ROW)
     drawing = Drawing(min(len(fills), _PER_ROW) * _CELL_WIDTH, rows * _CELL_HEIGHT)

@@ -43,7 +43,7 @@ def range_in_hundred(low: float, high: float) -> str:
     return f"somewhere from {_EXTREME_COUNTS.get(first, first)} to {_EXTREME_COUNTS.get(last, last)} in 100"
 
 
-def figures(risk: float) -> list[float]:
+def icons(risk: float) -> list[float]:
     """How much of each of 100 figures to fill. At "<1%" and ">99%" one is part filled, so as not to show certainty."""
     whole = whole_percent(risk)
     filled = {0: 0.5, 100: 99.5}.get(whole, whole)

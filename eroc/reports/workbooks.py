@@ -67,7 +67,8 @@ def to_excel(frame: pd.DataFrame) -> bytes:
     sheet = book.patients_sheet([str(header) for header in frame.columns])
     decimals = book.book.add_format({"num_format": "0.0000"})
     for position, (header, column) in enumerate(frame.items()):
-        cells, style = column.tolist(), decimals if column.dtype.kind == "f" else None
+        cells = column.tolist()
+        style = decimals if column.dtype.kind == "f" else None
         sheet.set_column(position, position, _width([header] if style else [header, *cells[:_ROWS_MEASURED]]))
         for row, cell in enumerate(cells, 1):
             book.write(sheet, row, position, cell, style)

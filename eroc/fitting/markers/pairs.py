@@ -11,7 +11,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 from eroc.arrays import Array, logit
 from eroc.errors import ErocError
-from eroc.fitting.markers.wide import Scored, Training
+from eroc.fitting.markers.wide import Scored, Targets
 from eroc.metrics.folds import splits, stratified_folds
 from eroc.risk.signature import Node, Signature
 
@@ -58,7 +58,7 @@ def empirical_controls(ranks: Array) -> Array:
     return np.array(pairs)
 
 
-def _choose(indicators: Array, training: Training) -> list[int]:
+def _choose(indicators: Array, training: Targets) -> list[int]:
     """One at a time, the pair that adds most to a linear regression on those already chosen.
 
     `indicators` is samples by pairs. Column x lowers the residual sum of squares by (xᵀy)² / xᵀx. Once chosen, it is
@@ -80,7 +80,7 @@ def _choose(indicators: Array, training: Training) -> list[int]:
     return chosen
 
 
-def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> Signature:
+def fit_signature(ranks: Ranks, training: Targets, outcome_name: str = "") -> Signature:
     """A regression tree on the chosen pairs. A node's risk is (events + 2 × overall rate) / (samples + 2)."""
     pairs = empirical_controls(ranks.values)
     indicators = ranks.values[:, pairs[:, 0]] < ranks.values[:, pairs[:, 1]]
@@ -104,10 +104,10 @@ def fit_signature(ranks: Ranks, training: Training, outcome_name: str = "") -> S
     return Signature(outcome_name, nodes)
 
 
-def score_pairs(seen: Ranks, asked: Ranks, training: Training, random: np.random.Generator) -> Scored:
+def score_pairs(seen: Ranks, asked: Ranks, training: Targets, random: np.random.Generator) -> Scored:
     fold = stratified_folds(training.outcome, _INNER_FOLDS, random)
     unseen = np.empty(len(training.outcome))
     for others, held in splits(fold):
-        rest = Training(training.outcome[others], training.weight[others])
+        rest = Targets(training.outcome[others], training.weight[others])
         unseen[held] = seen.take(held).risks(fit_signature(seen.take(others), rest))
     return Scored(logit(unseen), logit(asked.risks(fit_signature(seen, training))))

@@ -8,7 +8,7 @@ import numpy as np
 from eroc.arrays import Array, expit, logit
 from eroc.fitting.markers.filters import passes_filters
 from eroc.fitting.markers.pairs import Ranks, fit_signature, score_pairs
-from eroc.fitting.markers.wide import WIDE_LEARNERS, Scored, Training, WideFit, blended, fit_wide
+from eroc.fitting.markers.wide import WIDE_LEARNERS, Scored, Targets, WideFit, blended, fit_wide
 from eroc.fitting.population import fit_population
 from eroc.fitting.workers import Workers, stream
 from eroc.metrics.censoring import censoring_weights
@@ -27,8 +27,8 @@ def risks_of(log_odds: Array) -> Array:
     return expit(log_odds.clip(-MOST_LOG_ODDS, MOST_LOG_ODDS))
 
 
-def training_of(outcomes: Outcomes) -> Training:
-    return Training(outcomes.event, censoring_weights(outcomes, np.ones(len(outcomes))))
+def training_of(outcomes: Outcomes) -> Targets:
+    return Targets(outcomes.event, censoring_weights(outcomes, np.ones(len(outcomes))))
 
 
 def imputed(seen: Array, asked: Array) -> tuple[Array, Array]:
@@ -39,7 +39,7 @@ def imputed(seen: Array, asked: Array) -> tuple[Array, Array]:
     return np.where(np.isnan(seen), medians, seen), np.where(np.isnan(asked), medians, asked)
 
 
-def fit_filtered(seen: Array, asked: Array, training: Training, random: np.random.Generator) -> tuple[WideFit, Array]:
+def fit_filtered(seen: Array, asked: Array, training: Targets, random: np.random.Generator) -> tuple[WideFit, Array]:
     """The fit, and which markers passed the filters."""
     kept = passes_filters(seen)
     return fit_wide(seen[:, kept], asked[:, kept], training, random), kept
@@ -93,7 +93,7 @@ def _with_clinical(
     held: Array,
     markers: Scored,
     columns: tuple[Array, Array] | None,
-    training: Training,
+    training: Targets,
     random: np.random.Generator,
 ) -> dict[str, Array]:
     """Many markers would drown a few clinical fields in one model, so "both" also blends in the separate scores."""

@@ -29,7 +29,7 @@ _BOOSTER = BoosterSettings(eta=0.1, max_depth=2, gamma=0, colsample_bytree=0.3, 
 _FEW_COLUMNS = 30
 
 
-class Training(NamedTuple):
+class Targets(NamedTuple):
     outcome: Array
     weight: Array  # 0 for a patient lost early
 
@@ -47,7 +47,7 @@ class WideFit:
     importance: Array  # by learner other than the blend, and column
 
 
-def blended(scores: list[Scored], training: Training) -> Scored:
+def blended(scores: list[Scored], training: Targets) -> Scored:
     """Log-odds = a + b Σ w_k s_k, with w ≥ 0 fitted to the out-of-fold scores s (stacking: Breiman 1996).
 
     A blend that does no better out of fold than the average risk gives everyone that average.
@@ -61,7 +61,7 @@ def blended(scores: list[Scored], training: Training) -> Scored:
     return Scored(calibration.apply(blend @ unseen), calibration.apply(blend @ asked))
 
 
-def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Generator) -> WideFit:
+def fit_wide(seen: Array, asked: Array, training: Targets, random: np.random.Generator) -> WideFit:
     if not seen.shape[1]:  # the filters left nothing, so every learner can only give the average
         seen = np.zeros((len(seen), 1))
         asked = np.zeros((len(asked), 1))
@@ -73,7 +73,7 @@ def fit_wide(seen: Array, asked: Array, training: Training, random: np.random.Ge
     return WideFit([blended(list(scores), training), *scores], np.array(importance))
 
 
-def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int) -> tuple[Scored, Array]:
+def _net(seen: Array, asked: Array, training: Targets, fold: Array, _seed: int) -> tuple[Scored, Array]:
     """Least log-loss + λ (mix ‖β‖₁ + (1 - mix) ‖β‖² / 2) (Zou and Hastie 2005). Importance is |β| × SD."""
     free = np.zeros(seen.shape[1])
     settings, unseen = search_net(seen, *training, free, fold, _MIXES, _STRENGTHS)
@@ -81,7 +81,7 @@ def _net(seen: Array, asked: Array, training: Training, fold: Array, _seed: int)
     return Scored(unseen, linear_predictor(net, asked)), np.abs(net[1:]) * seen.std(axis=0)
 
 
-def _forest(seen: Array, asked: Array, training: Training, _fold: Array, seed: int) -> tuple[Scored, Array]:
+def _forest(seen: Array, asked: Array, training: Targets, _fold: Array, seed: int) -> tuple[Scored, Array]:
     """The mean vote of bagged trees, trying √columns at each split (Breiman 2001). Unseen means out of bag."""
     count, columns = seen.shape
     settings = ForestSettings(round(columns**0.5), "gini", max(2, count // 80))
@@ -91,7 +91,7 @@ def _forest(seen: Array, asked: Array, training: Training, _fold: Array, seed: i
     return Scored(forest_log_odds(bagging.out_of_bag), forest_log_odds(bagging.votes[count:])), importance
 
 
-def _booster(seen: Array, asked: Array, training: Training, fold: Array, seed: int) -> tuple[Scored, Array]:
+def _booster(seen: Array, asked: Array, training: Targets, fold: Array, seed: int) -> tuple[Scored, Array]:
     """A sum of shallow trees, each on half the samples (Friedman 2002). The inner folds choose how many."""
     outcome, weight = training
     parameters = logistic_objective(float(np.average(outcome, weights=weight))) | {"max_bin": 32}

@@ -12,7 +12,7 @@ from eroc.arrays import Array
 from eroc.fitting.flatten import Nodes, flatten
 from eroc.fitting.sample import Sample
 from eroc.fitting.survival.intervals import Intervals
-from eroc.fitting.survival.log_rank import Patients
+from eroc.fitting.survival.log_rank import BinnedPatients
 from eroc.fitting.survival.trees import LEFT, grow_trees
 from eroc.results.settings import SurvivalForestSettings
 from eroc.risk.trees import Trees
@@ -26,7 +26,7 @@ def _grow(
     sample: Sample, times: Intervals, settings: SurvivalForestSettings, trees: int, seed: int
 ) -> tuple[Array, Array, Array]:
     """As `grow_trees`, but the out-of-bag relative hazards are logs."""
-    patients = Patients(
+    patients = BinnedPatients(
         codes=np.ascontiguousarray(sample.binned.T, np.uint8),
         last=times.last,
         happened=times.events.sum(axis=1) > 0,

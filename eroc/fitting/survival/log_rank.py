@@ -18,7 +18,7 @@ from eroc.fitting.sample import MOST_BINS
 _LEAST_VARIANCE = 1e-9
 
 
-class Patients(NamedTuple):
+class BinnedPatients(NamedTuple):
     codes: Array  # uint8 (columns, patients): bin numbers
     last: Array  # (patients): as `Intervals.last`
     happened: Array  # (patients): whether the event came within the grid
@@ -51,7 +51,7 @@ def new_scratch(intervals: int) -> Scratch:
 
 @kernel
 def best_split(
-    patients: Patients, bag: Array, members: Array, columns: Array, smallest_leaf: int, scratch: Scratch
+    patients: BinnedPatients, bag: Array, members: Array, columns: Array, smallest_leaf: int, scratch: Scratch
 ) -> tuple[float, int, int]:
     """The chi-square (0 if no split is allowed), the column, and the last bin that goes left."""
     best = 0.0
@@ -68,7 +68,7 @@ def best_split(
 
 
 @kernel
-def _life_table(patients: Patients, bag: Array, members: Array, scratch: Scratch) -> float:
+def _life_table(patients: BinnedPatients, bag: Array, members: Array, scratch: Scratch) -> float:
     """Fill `at_risk`, `hazard` and `spread`, which no split changes. Gives the node's size."""
     # Each slot's counts are replaced in place once they have been read.
     exits = scratch.at_risk
@@ -89,7 +89,7 @@ def _life_table(patients: Patients, bag: Array, members: Array, scratch: Scratch
 
 
 @kernel
-def _histogram(patients: Patients, bag: Array, members: Array, column: int, scratch: Scratch) -> np.uint64:
+def _histogram(patients: BinnedPatients, bag: Array, members: Array, column: int, scratch: Scratch) -> np.uint64:
     """Fill `exits` and `events`. Gives a bit for each occupied bin: only those are cleared, and later read."""
     codes = patients.codes[column]
     occupied = np.uint64(0)

@@ -7,7 +7,7 @@ the bag go down with the rest at weight 0, so their leaves are known without a s
 import numpy as np
 
 from eroc.arrays import Array, kernel
-from eroc.fitting.survival.log_rank import Patients, best_split, new_scratch
+from eroc.fitting.survival.log_rank import BinnedPatients, best_split, new_scratch
 from eroc.risk.trees import MOST_LEAVES
 
 LEFT, RIGHT, COLUMN, THRESHOLD, LEAF = range(5)  # the rows of a tree's nodes, in the order of `flatten.Nodes`
@@ -16,7 +16,12 @@ _MOST_NODES = 2 * MOST_LEAVES - 1
 
 @kernel
 def grow_trees(
-    patients: Patients, columns: Array, per_split: int, smallest_leaf: int, trees: int, random: np.random.Generator
+    patients: BinnedPatients,
+    columns: Array,
+    per_split: int,
+    smallest_leaf: int,
+    trees: int,
+    random: np.random.Generator,
 ) -> tuple[Array, Array, Array]:
     """Nodes (trees, 5, nodes), and relative hazards: (trees, leaves, intervals), then out of bag (patients, intervals).
 
@@ -56,7 +61,7 @@ def _draw_bag(count: int, random: np.random.Generator) -> Array:
 
 @kernel
 def _grow_tree(
-    patients: Patients,
+    patients: BinnedPatients,
     bag: Array,
     columns: Array,
     per_split: int,
@@ -117,7 +122,7 @@ def _partition(rows: Array, start: int, end: int, codes: Array, threshold: int) 
 
 
 @kernel
-def _leaf_hazards(patients: Patients, bag: Array, members: Array, hazard: Array) -> None:
+def _leaf_hazards(patients: BinnedPatients, bag: Array, members: Array, hazard: Array) -> None:
     """Set `hazard` (intervals) to (O + R) / (E + 1), for O observed and E expected events.
 
     R = (sum of O + 1/2) / (sum of E + 1/2) is the leaf's overall ratio, and prevails where few are at risk.

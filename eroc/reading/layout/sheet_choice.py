@@ -55,7 +55,7 @@ class _Outline:
         return [_kind(column) for column in self.columns]
 
     @cached_property
-    def has_figures(self) -> bool:
+    def has_numbers(self) -> bool:
         cells = (cell for row in self.records for cell in row)
         return any(not isinstance(cell, str) or _FIGURE.fullmatch(plain(cell)) for cell in cells)
 
@@ -80,7 +80,7 @@ class _Outline:
     def rank(self) -> tuple[bool, bool, bool, int, int]:
         has_data = self.named > 1 and bool(self.records)
         is_list = has_data and not self.is_lookup
-        return has_data, is_list, is_list and self.has_figures, self.named, 0 if self.named else self.width
+        return has_data, is_list, is_list and self.has_numbers, self.named, 0 if self.named else self.width
 
 
 def choose_sheet(sheets: list[Sheet], recognise: Recogniser, name: str) -> tuple[Sheet, list[str]]:
@@ -109,7 +109,7 @@ def _not_read(outline: _Outline) -> str:
 
 
 def _could_hold_patients(other: _Outline, best: _Outline) -> bool:
-    if not other.records or other.is_lookup or (best.has_figures and not other.has_figures):
+    if not other.records or other.is_lookup or (best.has_numbers and not other.has_numbers):
         return False
     if other.rank == best.rank or other.named >= max(2, best.named / 2):
         return True
@@ -152,14 +152,14 @@ def _is_a_register(other: _Outline, best: _Outline) -> bool:
     distinct = [len(set(map(plain, column))) for column, kind in zip(other.columns, other.kinds, strict=True) if kind]
     categories = sum(1 < values <= len(other.records) / 2 for values in distinct)
     wide = len(distinct) >= max(2 * _SEVERAL, 0.75 * best.named)
-    return wide and categories >= _SEVERAL and other.kinds.count("figures") >= 2
+    return wide and categories >= _SEVERAL and other.kinds.count("numbers") >= 2
 
 
 def _kind(column: Row) -> str:
     cells = [cell for cell in column if plain(cell) and not isinstance(cell, Unreadable)]
     if not cells:
         return ""
-    return "words" if 2 * sum(map(is_word, cells)) > len(cells) else "figures"
+    return "words" if 2 * sum(map(is_word, cells)) > len(cells) else "numbers"
 
 
 def _has_measurements(column: Sequence[str]) -> bool:

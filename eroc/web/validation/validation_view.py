@@ -97,7 +97,7 @@ def _report(validation: Validation) -> None:
         show_blocks([Note(f"{report.subtitle} {report.notice}"), *report.section(IN_SHORT).blocks])
     choice = None
     with st.container(gap="xsmall"):
-        for section in report.sections[1:]:
+        for section in (each for each in report.sections if each.key != IN_SHORT):
             if section.key == THRESHOLD and not validation.result.too_few:
                 choice = _explorer(validation, section.title)
             else:
