@@ -17,10 +17,11 @@ run: install
 
 # Two workers with one thread each; a file stays on one worker so that its fixtures are built once.
 test: setup
-	$(ONE_THREAD) $(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+	$(ONE_THREAD) $(BIN)/python -m pytest -n 2 --dist loadfile -m "not slow" $(ARGS)
 
-# Firefox, WebKitGTK and LibreOffice.
+# The slowest tests in Chromium; then Firefox, WebKitGTK and LibreOffice.
 integration: setup
+	$(ONE_THREAD) $(BIN)/python -m pytest -n 2 --dist loadfile -m slow $(ARGS)
 	$(ONE_THREAD) $(BIN)/python -m pytest tests/integration $(ARGS)
 
 lint: setup

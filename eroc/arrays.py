@@ -34,16 +34,16 @@ def kernel(function: Function) -> Function:
 
     jit = partial(numba.njit, nogil=True, error_model="numpy", fastmath={"reassoc", "contract"})
     # numba's cache notices only changes to the kernel's own file, so the rest of what it compiles in goes in its name.
-    function.__qualname__ += f"_{_digest_of_imports(function)}"
+    function.__qualname__ += f"_{_digest_of_sources(function)}"
     try:
         return cast(Function, jit(cache=True)(function))
     except RuntimeError:  # nowhere to write the cache, as on a read-only file system
         return cast(Function, jit()(function))
 
 
-def _digest_of_imports(function: Callable[..., Any]) -> str:
-    """Of the constants in its module, and of the kernels that the module takes from others."""
-    parts = []
+def _digest_of_sources(function: Callable[..., Any]) -> str:
+    """Of its own file, the constants in its module, and the kernels that the module takes from others."""
+    parts = [_digest_of_file(function.__code__.co_filename)]  # numba crashes on an old entry for a type since renamed
     for name, value in function.__globals__.items():
         if isinstance(value, int | float) and not name.startswith("__"):
             parts.append(f"{name} = {value!r}")

@@ -267,7 +267,7 @@ def test_the_report_names_its_sheet_and_has_no_small_count(run_pairs, tmp_path):
     assert details["sheet"] == "Genes"
     assert details.keys().isdisjoint({"filters", "learners", "added_value"})
     assert details["curves"]["Held-out quarter"]["events"] == 5
-    assert "thresholds" not in details["curves"]["Targets"]
+    assert "thresholds" not in details["curves"]["Training"]
     assert "n = " not in json.dumps(tree_chart(parse_signature((tmp_path / "out" / "signature.json").read_bytes())))
 
 

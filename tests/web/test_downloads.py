@@ -5,10 +5,13 @@ import random
 from contextlib import closing
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 from test_list_page import download
 
 from eroc.locations import DEMO_COHORT
+
+pytestmark = pytest.mark.slow
 
 
 def large_list():

@@ -12,6 +12,8 @@ from test_stale_results import VISIBLE_RISK, choose
 
 from eroc.workflows.patient_list import demo_list
 
+pytestmark = pytest.mark.slow
+
 # The third subprotocol names the session to resume. Without it the server starts another, as after a restart.
 NEVER_RESUME = """window.WebSocket = class extends WebSocket {
     constructor(url, protocols) { super(url, protocols.slice(0, 2)); }

@@ -21,6 +21,8 @@ from websockets.sync.client import connect
 
 from eroc.locations import APP_ROOT, DEMO_COHORT, REFERENCE_MODEL
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -16,6 +16,8 @@ from test_list_page import download
 
 from eroc.locations import DEMO_COHORT
 
+pytestmark = pytest.mark.slow
+
 MARKER = "zqmarker"
 SOCKET = "/eroc/_stcore/stream"
 HANDSHAKE = {
