@@ -22,6 +22,7 @@ from eroc.reading.cohort_reader import read_cohort
 from eroc.reading.outcomes import Outcomes
 from eroc.reading.tables import Table
 from eroc.reports.about import about
+from eroc.reports.document import Chart
 from eroc.reports.rendering import to_markdown
 from eroc.results.disclosure import safe_thresholds, withheld
 from eroc.results.stored import to_json
@@ -186,3 +187,12 @@ def test_a_rare_levels_effect_is_withheld():
     card = to_markdown(about(stored))
     assert f"| {rare.label} | {rare.show(rare.levels[0])}:" not in card
     assert not re.search(rf"\| {rare.label}: [^|]*\| [\d.]+ \([\d.]+ to", card)
+
+
+@pytest.mark.parametrize(("count", "drawn"), [(60, False), (1000, True)])
+def test_a_chart_says_what_it_withholds_and_no_histogram_is_mostly_missing(model, cohort, count, drawn):
+    report = validate(model, read(model, cohort.head(count)), "").report
+    charts = [block for section in report.sections for block in section.blocks if isinstance(block, Chart)]
+    assert any(trace["type"] == "bar" for trace in charts[0].figure["data"]) == drawn
+    assert ("withheld" in charts[0].caption) == drawn
+    assert "bridge the thresholds that are withheld" in charts[1].caption

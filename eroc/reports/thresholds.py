@@ -91,7 +91,7 @@ def threshold_blocks(accuracy: Accuracy, cut: CutPoint, outcome: str, chosen: Ch
     return [
         *lead,
         Text(cut_point_sentence(cut)),
-        Chart(chart, "What each threshold would select."),
+        Chart(chart, f"What each threshold would select.{_bridged(accuracy.sensitivity)}"),
         *with_footnote(_accuracy_grid(accuracy, cut)),
         Note(
             "A threshold is for choosing a trial's entry criterion. A patient should be given the probability itself."
@@ -106,7 +106,11 @@ def decision_chart(benefits: dict[str, Array], rate: float) -> Chart:
     caption = "The decision curve: at the risk at which you would act, the highest line is the best policy."
     if "Stage" in benefits:
         caption += " Each stage is given its rate in this same cohort, which flatters stage. Small stages are pooled."
-    return Chart(charts.figure(lines, x, y), caption)
+    return Chart(charts.figure(lines, x, y), caption + _bridged(*benefits.values()))
+
+
+def _bridged(*lines: Array) -> str:
+    return " Straight lines bridge the thresholds that are withheld." if np.isnan(lines).any() else ""
 
 
 def trial_precision(gain: Estimate) -> Folded:

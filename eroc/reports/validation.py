@@ -18,6 +18,7 @@ from eroc.reports.thresholds import decision_chart, threshold_blocks, trial_prec
 from eroc.reports.tripod import EVALUATION, tripod_section
 from eroc.reports.verdict import TOO_FEW, curve_verdict, verdict
 from eroc.results.cohort import Group
+from eroc.results.disclosure import FEWEST_SHOWN
 from eroc.results.names import THIS_MODEL
 from eroc.results.validation import CohortResult, ValidationResult
 from eroc.results.withholding import withhold_fields
@@ -25,6 +26,7 @@ from eroc.risk.model import Model
 
 IN_SHORT = "in-short"
 THRESHOLD = "threshold"  # the key of the section that a page makes interactive
+_LEAST_SHARE_DRAWN = 0.8  # with more of the patients withheld, a histogram would mislead
 _NEEDS_MORE = f"{TOO_FEW}: this needs at least {FEWEST_TO_MEASURE} with the outcome and {FEWEST_TO_MEASURE} without."
 
 
@@ -58,8 +60,13 @@ def _summary(model: Model, result: ValidationResult) -> list[str]:
 
 
 def _performance(result: ValidationResult) -> list[Block]:
-    calibration = charts.calibration_chart({"Observed": result.calibration}, result.histogram)
-    caption = "Observed against predicted risk with its 95% band, over a histogram of the risks. The diagonal is ideal."
+    caption = "Observed against predicted risk with its 95% band. The diagonal is ideal."
+    histogram = result.histogram
+    if sum(filter(None, histogram)) < _LEAST_SHARE_DRAWN * result.flow.patients:
+        histogram = []
+    else:
+        caption += f" The bars count patients; those under {FEWEST_SHOWN} are withheld."
+    calibration = charts.calibration_chart({"Observed": result.calibration}, histogram)
     return [measures_grid(result.measures, "Performance in this cohort"), Chart(calibration, caption)]
 
 
