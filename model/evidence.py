@@ -3,19 +3,11 @@
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
+
+from eroc.results.summary import Parameter
 
 EVIDENCE_FILE = Path(__file__).with_name("evidence.toml")
-
-
-class Parameter(TypedDict):
-    label: str
-    value: float
-    low: float
-    high: float
-    source: str
-    assumption: bool
-    note: str
 
 
 def read(path: Path) -> dict[str, Parameter]:
@@ -58,13 +50,13 @@ def _by_name() -> dict[str, Parameter]:
 
 
 def parameter(name: str) -> Parameter:
-    return _by_name()[name].copy()
+    return _by_name()[name]
 
 
 def value(name: str) -> float:
-    return parameter(name)["value"]
+    return parameter(name).value
 
 
 def parameters() -> list[Parameter]:
-    """Every parameter, as plain data. An assumption's `source` is the work that informed it, if any."""
+    """Every parameter. An assumption's `source` is the work that informed it, if any."""
     return [parameter(name) for name in _by_name()]

@@ -13,7 +13,7 @@ from eroc.fitting.importance import importance
 from eroc.fitting.model import fit
 from eroc.reading.reader import check_patients
 from eroc.results.lineage import Simulated
-from eroc.results.summary import Agreement, Parameter, SimulationSummary
+from eroc.results.summary import Agreement, SimulationSummary
 from eroc.risk.folder import with_version
 from eroc.risk.model import Model, Provenance
 from eroc.study.loading import load_study
@@ -58,7 +58,7 @@ def build_reference(seed: int, patients: int = PATIENTS) -> Model:
         seed=seed,
         settings=fitted.settings,
         fields=describe_fields(study, values),
-        evidence=[Parameter(**each) for each in evidence.parameters()],
+        evidence=evidence.parameters(),
         published_against_simulated=[Agreement(**row) for row in simulator.published_against_simulated(cohort)],
     )
     model = fitted.as_model(PROVENANCE, uncertainty, summary, random)

@@ -93,7 +93,7 @@ def published_against_simulated(cohort: pd.DataFrame) -> list[dict[str, str]]:
 
     def figure(key: str, simulated: float, style: str = ".1%") -> tuple[str, str, str]:
         published = evidence.parameter(f"cohort.{key}")
-        return published["label"], format(published["value"], style), format(simulated, style)
+        return published.label, format(published.value, style), format(simulated, style)
 
     def rank(field: str) -> str:
         return f"{ranking.index(field) + 1} of {len(ranking)}"
@@ -247,6 +247,6 @@ def _solve_intercept(log_odds: Floats, rate: float) -> float:
 def _redraw(name: str, scale: np.ufunc, draws: int, rng: np.random.Generator) -> Floats:
     """Draws on the given scale, with the stated value as their median and the stated range as their middle 95%."""
     stated = evidence.parameter(name)
-    low, middle, high = scale([stated["low"], stated["value"], stated["high"]])
+    low, middle, high = scale([stated.low, stated.value, stated.high])
     distance = rng.standard_normal(draws) / ndtri(0.975)
     return np.asarray(middle + distance * np.where(distance < 0, middle - low, high - middle))

@@ -9,6 +9,8 @@ from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+from eroc.results.stored import to_json
+
 PREDICTORS = [
     *("sex", "age", "site", "neoadjuvant", "response", "ypt"),
     *("vascular_invasion", "margin", "grade", "positive_nodes", "nodes_examined"),
@@ -161,8 +163,8 @@ def test_redrawn_odds_ratio_spans_its_stated_range(cohort):
     pair = cohort.iloc[[0, 0]].assign(vascular_invasion=["no", "yes"])
     errors = simulator.log_odds_errors(pair, draws=2000, seed=1)
     stated = evidence.parameter("odds_ratio.vascular_invasion")
-    redrawn = stated["value"] * np.exp(errors[:, 1] - errors[:, 0])
-    assert np.quantile(redrawn, [0.025, 0.975]) == pytest.approx([stated["low"], stated["high"]], rel=0.05)
+    redrawn = stated.value * np.exp(errors[:, 1] - errors[:, 0])
+    assert np.quantile(redrawn, [0.025, 0.975]) == pytest.approx([stated.low, stated.high], rel=0.05)
 
 
 def test_comparison_reports_the_cohort_it_is_given(cohort):
@@ -172,7 +174,7 @@ def test_comparison_reports_the_cohort_it_is_given(cohort):
 
 
 def test_parameters_are_plain_data_each_sourced_or_marked_an_assumption():
-    parameters = json.loads(json.dumps(evidence.parameters()))
+    parameters = json.loads(json.dumps(to_json(evidence.parameters())))
     assert len({parameter["label"] for parameter in parameters}) == len(parameters) > 0
     for parameter in parameters:
         assert list(parameter) == ["label", "value", "low", "high", "source", "assumption", "note"]
