@@ -52,7 +52,7 @@ class Visitor:
 
     def answer(self, study: Study, patient: Mapping[Any, Any]) -> float:
         typed = {name: str(patient[name]) for name in study.names}
-        sent = {"sent": {"filling": "", "edit": str(time.perf_counter()), "typed": typed}}
+        sent = {"sent": {"filling": "", "edit": str(time.perf_counter()), "typed": typed, "opened": {}}}
         self._states["form"] = WidgetState(id=self._widgets["form"].id, json_value=json.dumps(sent))
         return self.run()
 
