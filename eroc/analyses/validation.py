@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from eroc.analyses.curves import validate_curves
-from eroc.analyses.description import cohort_flow, describe_fields
+from eroc.analyses.description import describe_fields
 from eroc.analyses.late_hazard import late_events
 from eroc.analyses.record import record_of
 from eroc.analyses.subgroups import subgroups
@@ -17,6 +17,7 @@ from eroc.metrics.calibration import calibration_curve
 from eroc.metrics.censoring import censoring_weights
 from eroc.metrics.performance import auc_estimate, roc_band
 from eroc.metrics.sample_size import planning_auc, training_size, validation_sizes
+from eroc.metrics.scores import weighted_mean
 from eroc.metrics.selection import wilson
 from eroc.metrics.sufficiency import measurable, supported_performance
 from eroc.metrics.trials import precision_gain
@@ -38,7 +39,7 @@ def analyse_validation(model: Model, cohort: Cohort, risk: Array, file_hash: str
     """Small counts are withheld, except those of the thresholds, which depend on the reader's choice."""
     outcomes = cohort.outcomes
     weight = censoring_weights(outcomes)
-    rate = cohort_flow(cohort).rate
+    rate = float(weighted_mean(outcomes.event, weight))
     record = record_of(model, cohort, file_hash, seed)
     measures = supported_performance(outcomes, risk, seed)
     area = measures.auc.estimate if measures.auc.known else 0.5

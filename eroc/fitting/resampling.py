@@ -64,9 +64,11 @@ class HoldOut:
         joined: dict[str, Array] = {}
         for found, split in zip(workers.each(stage, tasks), groups, strict=True):
             for kind, part in vars(found).items():
-                if part is not None:
-                    empty = np.full((len(part), len(group), *part.shape[2:]), np.nan)
-                    joined.setdefault(kind, empty)[:, split.held] = part
+                if part is None:
+                    continue
+                if kind not in joined:
+                    joined[kind] = np.full((len(part), len(group), *part.shape[2:]), np.nan)
+                joined[kind][:, split.held] = part
         return Predictions(joined["risks"], joined.get("courses"), joined.get("comparators"))
 
 

@@ -32,7 +32,8 @@ def first_of_copies(values: Array) -> Array:
     distinct = comparable[alike == first]
     if len(distinct) == len(values):
         return first
-    levels = (np.sort(distinct, axis=0)[1:] != np.sort(distinct, axis=0)[:-1]).sum(axis=0) + 1
+    ordered = np.sort(distinct, axis=0)
+    levels = (ordered[1:] != ordered[:-1]).sum(axis=0) + 1
     telling = (levels > _COARSE_LEVELS) | (values.shape[1] >= _MANY_COLUMNS)
     distinct = distinct[:, telling]
     for place in np.unique(alike[alike != first]):

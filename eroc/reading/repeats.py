@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from eroc.arrays import Array
-from eroc.errors import ErocError
 from eroc.reading.columns import Naming
 from eroc.reading.draft import Draft
 from eroc.reading.mapping import REPEATS, Mapping
@@ -26,13 +25,6 @@ def first_of_each(ids: Array) -> Array:
     first: dict[str, int] = {}
     keys = [_SPACING.sub("", identifier).casefold() for identifier in ids.tolist()]
     return np.array([first.setdefault(key, place) if key else place for place, key in enumerate(keys)], int)
-
-
-def refuse_duplicates(ids: Array, rows: Array) -> None:
-    first = first_of_each(ids)
-    if (repeated := first != np.arange(len(ids))).any():
-        place = repeated.argmax()
-        raise ErocError(f"Rows {rows[first[place]]} and {rows[place]} have a duplicate id, '{ids[place]}'. {_WHY}")
 
 
 def labels(draft: Draft, name: str, position: int) -> Array:

@@ -9,10 +9,11 @@ import dataclasses
 import math
 import types
 import typing
-from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
+
+from eroc.study.building import field_shapes, members
 
 Shape = TypeVar("Shape")
 
@@ -53,23 +54,18 @@ def from_json(shape: type[Shape], data: object) -> Shape:
     return built
 
 
-@cache
-def _hints(shape: type) -> dict[str, Any]:
-    return typing.get_type_hints(shape)
-
-
 def _build(shape: Any, data: Any) -> Any:
     origin = typing.get_origin(shape) or shape
     arguments = typing.get_args(shape)
-    if origin in (types.UnionType, typing.Union):
-        return _build_one_of(arguments, data)
+    if len(alternatives := members(shape)) > 1:
+        return _build_one_of(alternatives, data)
     if origin is typing.Literal:
         return arguments[arguments.index(data)]
     if dataclasses.is_dataclass(origin):
         given = [field for field in dataclasses.fields(shape) if _key(field) in data]
         return shape(**{field.name: _build_field(shape, field, data[_key(field)]) for field in given})
     if hasattr(shape, "_fields"):
-        return shape(*(_build(_hints(shape)[name], data[name]) for name in shape._fields))
+        return shape(*(_build(field_shapes(shape)[name], data[name]) for name in shape._fields))
     if origin is dict:
         return {key: _build(arguments[1], item) for key, item in data.items()}
     if origin is list:
@@ -98,7 +94,11 @@ def _build_one_of(shapes: tuple[Any, ...], data: Any) -> Any:
 
 def _build_field(shape: Any, field: "dataclasses.Field[Any]", data: Any) -> Any:
     stands_for_none = field.metadata.get("none")
-    return None if stands_for_none is not None and data == stands_for_none else _build(_hints(shape)[field.name], data)
+    return (
+        None
+        if stands_for_none is not None and data == stands_for_none
+        else _build(field_shapes(shape)[field.name], data)
+    )
 
 
 def blank(result: Shape) -> Shape:

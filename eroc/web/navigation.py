@@ -1,6 +1,6 @@
 """The pages, and the ways from one to another."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
@@ -31,7 +31,7 @@ def pages(study: Study) -> list[st.Page]:
 
 
 def open_in_calculator(
-    study: Study, answers: Mapping[str, Answer], cautions: Sequence[str] = (), source: str = ""
+    study: Study, answers: dict[str, Answer], cautions: Sequence[str] = (), source: str = ""
 ) -> None:
     """Leave this page for the calculator, filled in with checked answers such as `Assessment.answers`."""
     # The calculator finds some cautions for itself, and those must go when the answers change.

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from eroc.analyses.marker_samples import Samples
-from eroc.analyses.markers import Plan, analyse_markers
-from eroc.arrays import Array
+from eroc.analyses.markers import MarkerAnalysis, Plan, analyse_markers
 from eroc.fitting.workers import Workers
 from eroc.reading.markers import Markers
 from eroc.reports.markers import conclusion, marker_report
@@ -26,18 +25,18 @@ class Analysed(NamedTuple):
 
 def analyse(samples: Samples, test: Samples | None, plan: Plan, workers: Workers, file_hash: str) -> Analysed:
     found = analyse_markers(samples, test, plan, workers, file_hash)
-    return Analysed(found.result, _files(found.result, found.signature, samples, found.risks), found.left_out)
+    return Analysed(found.result, _files(found, samples), found.left_out)
 
 
-def _files(
-    result: MarkerResult, signature: Signature | None, samples: Samples, risks: dict[str, Array]
-) -> dict[str, bytes]:
+def _files(found: MarkerAnalysis, samples: Samples) -> dict[str, bytes]:
+    result = found.result
+    signature = found.signature
     columns = {
         "row": samples.markers.rows,
         "id": samples.markers.ids,
         "outcome": np.where(samples.outcomes.lost, np.nan, samples.outcomes.event),
     }
-    columns |= {f"{name}, repeat {i}": risk for name, each in risks.items() for i, risk in enumerate(each, 1)}
+    columns |= {f"{name}, repeat {i}": risk for name, each in found.risks.items() for i, risk in enumerate(each, 1)}
     files = report_files(marker_report(result, signature), marker_headline(result, conclusion(result)))
     files[PREDICTIONS] = to_csv(pd.DataFrame(columns)).encode()
     if signature:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -38,7 +39,7 @@ class Validation:
     def _risk(self) -> Array:
         return self.predictions["risk"].to_numpy(float)
 
-    @property
+    @cached_property
     def shareable(self) -> ValidationResult:
         return withhold_thresholds(self.result, self.outcomes, self._risk)
 

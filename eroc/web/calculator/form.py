@@ -5,7 +5,7 @@ callback that resets them. form.js is the other half.
 """
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -67,7 +67,7 @@ def entries() -> Entries:
     return current
 
 
-def fill_form(study: Study, answers: Mapping[str, Answer], cautions: Sequence[str] = (), source: str = "") -> None:
+def fill_form(study: Study, answers: dict[str, Answer], cautions: Sequence[str] = (), source: str = "") -> None:
     """Replace every answer."""
     typed = {name: UNKNOWN if each is None else str(each) for name, each in answers.items()}
     typed |= {name: text.removesuffix(".0") for name, text in typed.items() if not study[name].levels}
@@ -98,7 +98,7 @@ def end_result() -> None:
     show("result_end", entries().edit)
 
 
-def draw_form(study: Study, ask_time_clear: bool, problems: Mapping[str, list[str]]) -> None:
+def draw_form(study: Study, ask_time_clear: bool, problems: dict[str, list[str]]) -> None:
     now = entries()
     st.components.v2.component("eroc_form", js=_SCRIPT, isolate_styles=False)(
         key=_WIDGET,
